@@ -1,0 +1,42 @@
+// Command indoubt runs payment relays and ingestion pipelines under network faults, and judges them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// The exit statuses that CI scripts rely on.
+const (
+	exitPass         = 0
+	exitViolation    = 1
+	exitUsage        = 2
+	exitInconclusive = 3
+)
+
+// exitError ends the program with a status. Any other error is a bad command line or file.
+type exitError struct {
+	status int
+	// cause is nil when the command has already said all there is to say.
+	cause error
+}
+
+func (e exitError) Error() string { return fmt.Sprintf("exit status %d: %v", e.status, e.cause) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := rootCommand().ExecuteContext(ctx)
+	stop()
+	exit := exitError{exitPass, nil}
+	if err != nil && !errors.As(err, &exit) {
+		exit = exitError{exitUsage, err}
+	}
+	if exit.cause != nil {
+		fmt.Fprintln(os.Stderr, "indoubt:", exit.cause)
+	}
+	os.Exit(exit.status)
+}

@@ -1,0 +1,6 @@
+package history
+
+// IngestInputs is what the pipeline checks need to know of the target and the scenario.
+type IngestInputs struct{}
+
+func ingestFacts() []decoder { return nil }
