@@ -16,7 +16,7 @@ const (
 // Action is what a fault does.
 type Action string
 
-// The actions. Slow, Status, Junk and Endless are the fixture's doing; Kill is the runner's.
+// The actions. Slow, Status and Junk are the fixture's doing; Kill is the runner's.
 const (
 	ActionLatency   Action = "latency"
 	ActionReset     Action = "reset" // RST
@@ -30,7 +30,6 @@ const (
 	ActionSlow      Action = "slow"
 	ActionStatus    Action = "status"
 	ActionJunk      Action = "junk"
-	ActionEndless   Action = "endless"
 	ActionKill      Action = "kill"
 )
 
