@@ -63,12 +63,10 @@ type Fault struct {
 	Act func(fixture Fixture) (evidence string)
 }
 
-// Fixture is the side of a fixture that a fault's Act may direct: the reply that it is preparing.
+// Fixture is the work that a fixture has in hand at a point, for a fault's Act to direct.
 type Fixture interface {
 	// Delay holds the fixture's work for a time.
 	Delay(time.Duration)
-	// Replace sends these bytes in place of the reply, then closes the connection if asked to.
-	Replace(reply []byte, status int, hangUp bool)
 }
 
 // Point is one passing of a protocol point, as a fixture announces it.

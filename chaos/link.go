@@ -160,8 +160,12 @@ func (l *Link) heal() error {
 func (l *Link) release() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	close(l.healed)
-	l.healed = make(chan struct{})
+	if !isClosed(l.healed) {
+		close(l.healed)
+	}
+	if !l.closed { // a closed link stays healed, so that a fault that is firing now holds nothing
+		l.healed = make(chan struct{})
+	}
 }
 
 func (l *Link) close() {
@@ -173,8 +177,6 @@ func (l *Link) close() {
 	for _, c := range l.openConns() {
 		c.end(false)
 	}
-	l.mu.Lock()
-	close(l.healed) // for good, so that a fault that is firing now cannot hold anything
-	l.mu.Unlock()
+	l.release()
 	l.running.Wait()
 }

@@ -95,6 +95,9 @@ type GaveUp struct {
 	Reason  string `json:"reason"`
 	// TimedOut reports that the channel waited its full time, rather than losing the connection.
 	TimedOut bool `json:"timed_out,omitempty"`
+	// Stale reports a connection kept from an earlier request, which ended without a byte of reply.
+	// The relay may have closed it before this request came.
+	Stale bool `json:"stale,omitempty"`
 }
 
 // Received is a whole request that core banking has read. They are numbered from 1.
