@@ -21,3 +21,13 @@ func decoderOf[F Fact]() decoder {
 }
 
 func decoders() []decoder { return slices.Concat(worldFacts(), relayFacts(), ingestFacts()) }
+
+// Facts returns the zero value of every kind of fact.
+func Facts() []Fact {
+	var facts []Fact
+	for _, d := range decoders() {
+		fact, _ := d.decode([]byte("{}"))
+		facts = append(facts, fact)
+	}
+	return facts
+}

@@ -8,6 +8,7 @@ type Run struct {
 	Command   string    `json:"command"`
 	Version   string    `json:"version"`
 	Target    Target    `json:"target"`
+	Origin    Origin    `json:"origin,omitzero"`
 	Seed      uint64    `json:"seed"`
 	Simulated bool      `json:"simulated,omitempty"`
 	StartedAt time.Time `json:"started_at"`
@@ -16,8 +17,11 @@ type Run struct {
 	Only  string   `json:"only,omitempty"`
 	Files []string `json:"files,omitempty"`
 	Shard Shard    `json:"shard,omitzero"`
+	// Merged is the number of shards that this run was merged from.
+	Merged int `json:"merged,omitempty"`
 	// Planned names every scenario that was selected, over all shards, once for each repeat.
-	// Shard I of N runs those whose index, modulo N, is I-1.
+	// Shard I of N runs those whose index, modulo N, is I-1. A search shares out its
+	// schedules instead, and plans only the histories that it keeps.
 	Planned []string `json:"planned"`
 	// Unselected names the scenarios that --only left out.
 	Unselected []string `json:"unselected,omitempty"`
@@ -40,6 +44,17 @@ type Target struct {
 	// Digest is "sha256:" and hex digits, and Digested says of what.
 	Digest   string   `json:"digest"`
 	Digested []string `json:"digested,omitempty"`
+}
+
+// Origin ties a run to a change and to whoever ran it. It is what the environment said, unchecked.
+type Origin struct {
+	Commit string `json:"commit,omitempty"`
+	// Modified reports that tracked files differed from Commit.
+	Modified bool   `json:"modified,omitempty"`
+	Operator string `json:"operator,omitempty"`
+	CIURL    string `json:"ci_url,omitempty"`
+	// Change is a pull request, a merge request or a ticket.
+	Change string `json:"change,omitempty"`
 }
 
 // Shard is part Index of Count, from 1. The zero Shard is the whole.

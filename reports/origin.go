@@ -1,0 +1,63 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"os/user"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/indoubt/indoubt/reports/history"
+)
+
+// Origin finds the commit, operator, CI link and change reference of a run that starts now, in the
+// working folder. INDOUBT_* variables come first, then those of CI, then git and the account's name.
+func Origin(ctx context.Context) history.Origin {
+	o := originFrom(os.Getenv)
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	if head := git(ctx, "rev-parse", "--verify", "HEAD"); head != "" && cmp.Or(o.Commit, head) == head {
+		o.Commit, o.Modified = head, git(ctx, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no") != ""
+	}
+	if account, err := user.Current(); err == nil {
+		o.Operator = cmp.Or(o.Operator, account.Username)
+	}
+	return o
+}
+
+// git returns nothing outside a repository, or where git is not installed.
+func git(ctx context.Context, args ...string) string {
+	out, _ := exec.CommandContext(ctx, "git", args...).Output()
+	return strings.TrimSpace(string(out))
+}
+
+var (
+	pullRequestRef = regexp.MustCompile(`^refs/pull/(\d+)/`)
+	// credentials is all that comes before a URL's host, since a token often stands as the user.
+	credentials = regexp.MustCompile(`://(?:[^/\s]*|[^/\s:]*:\S*)@`)
+)
+
+func originFrom(getenv func(string) string) history.Origin {
+	var githubRun, githubPull, gitlabMerge string
+	repository := getenv("GITHUB_SERVER_URL") + "/" + getenv("GITHUB_REPOSITORY")
+	if id := getenv("GITHUB_RUN_ID"); id != "" {
+		githubRun = repository + "/actions/runs/" + id
+	}
+	if match := pullRequestRef.FindStringSubmatch(getenv("GITHUB_REF")); match != nil {
+		githubPull = repository + "/pull/" + match[1]
+	}
+	if id := getenv("CI_MERGE_REQUEST_IID"); id != "" {
+		gitlabMerge = getenv("CI_MERGE_REQUEST_PROJECT_URL") + "/-/merge_requests/" + id
+	}
+	first := func(values ...string) string { return credentials.ReplaceAllString(cmp.Or(values...), "://***@") }
+	return history.Origin{
+		Commit: first(getenv("INDOUBT_COMMIT"), getenv("GITHUB_SHA"), getenv("CI_COMMIT_SHA"), getenv("GIT_COMMIT")),
+		Operator: first(getenv("INDOUBT_OPERATOR"), getenv("GITHUB_TRIGGERING_ACTOR"), getenv("GITHUB_ACTOR"),
+			getenv("GITLAB_USER_LOGIN"), getenv("BUILD_USER_ID")),
+		CIURL:  first(getenv("INDOUBT_CI_URL"), githubRun, getenv("CI_PIPELINE_URL"), getenv("BUILD_URL")),
+		Change: first(getenv("INDOUBT_CHANGE"), githubPull, gitlabMerge, getenv("CHANGE_URL")),
+	}
+}

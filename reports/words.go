@@ -1,0 +1,204 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/indoubt/indoubt/reports/checks"
+	"github.com/indoubt/indoubt/reports/history"
+	"github.com/indoubt/indoubt/reports/plain"
+)
+
+// This file has the wording that the page, the summary and JUnit share.
+
+// maxMessage bounds a message outside report.json, in characters.
+const maxMessage = 600
+
+// Heading gives the verdict in capitals, with whatever narrows it.
+func (r Report) Heading() string {
+	heading := strings.ToUpper(string(r.Verdict))
+	if limits := r.qualifiers(); len(limits) > 0 {
+		heading += " (" + strings.Join(limits, ", ") + ")"
+	}
+	return heading
+}
+
+func (r Report) qualifiers() []string {
+	var limits []string
+	if r.Run.Shard.Count > 1 {
+		limits = append(limits, fmt.Sprintf("part %d of %d", r.Run.Shard.Index, r.Run.Shard.Count))
+	}
+	if r.Run.Incomplete != "" {
+		limits = append(limits, "incomplete")
+	}
+	if r.Run.Simulated {
+		limits = append(limits, "simulated")
+	}
+	if r.Counts.Waived > 0 {
+		limits = append(limits, "with waivers")
+	}
+	return limits
+}
+
+// Statement says in a sentence what the run saw.
+func (r Report) Statement() string {
+	judged := plain.Count(r.Counts.Passed+r.Counts.Failed, "scenario")
+	if r.Schedules != nil {
+		judged = plain.Count(*r.Schedules, "schedule")
+	}
+	switch {
+	case r.Verdict == checks.Fail && r.Schedules != nil:
+		return fmt.Sprintf("A search of %s ended with %s.", judged, plain.Count(r.Counts.Failed, "finding"))
+	case r.Verdict == checks.Fail:
+		return fmt.Sprintf("A guarantee was broken in %s of the %s judged.", plain.Number(r.Counts.Failed), judged)
+	case r.Verdict != checks.Pass:
+		return plain.Sentence(plain.Clip(firstLine(r.Reason), maxMessage)) + " This is not a pass."
+	case r.Counts.Waived > 0:
+		return fmt.Sprintf("In the %s judged, the only violations seen are under a waiver.", judged)
+	}
+	return fmt.Sprintf("No violation was seen in the %s judged.", judged)
+}
+
+// particular is one labelled line of what identifies a run.
+type particular struct {
+	Label, Value string
+	// Link is Value again if it is a web address. Code marks a value to compare digit by digit.
+	Link string
+	Code bool
+}
+
+func particulars(r Report) []particular {
+	run, origin := r.Run, r.Run.Origin
+	whose := "not a built-in system"
+	if run.Target.Builtin {
+		whose = "a system built into indoubt"
+	}
+	commit := origin.Commit
+	if origin.Modified {
+		commit += ", with uncommitted changes"
+	}
+	tool := fmt.Sprintf("indoubt %s (%s)", run.Version, run.Command)
+	if run.Merged > 0 {
+		tool += ", merged from " + plain.Count(run.Merged, "shard")
+	}
+	var signer string
+	if r.Signer != nil {
+		signer = r.Signer.Fingerprint
+	}
+	all := []particular{
+		{Label: "Target", Value: fmt.Sprintf("%s (%s), %s", run.Target.Name, run.Target.Ref, whose)},
+		{Label: "Digest", Value: run.Target.Digest, Code: true},
+		{Label: "Digest of", Value: plain.List(run.Target.Digested, 8)},
+		{Label: "Commit", Value: commit, Code: true},
+		{Label: "Change", Value: origin.Change, Link: link(origin.Change)},
+		{Label: "Operator", Value: origin.Operator},
+		{Label: "CI run", Value: origin.CIURL, Link: link(origin.CIURL)},
+		{Label: "Started", Value: utc(run.StartedAt)},
+		{Label: "Ended", Value: utc(run.EndedAt) + ", after " + plain.Duration(run.EndedAt.Sub(run.StartedAt))},
+		{Label: "Seed", Value: fmt.Sprint(run.Seed), Code: true},
+		{Label: "Tool", Value: tool},
+		{Label: "Signing key", Value: cmp.Or(signer, "not signed"), Code: signer != ""},
+	}
+	for i, p := range all {
+		all[i].Value, all[i].Code = cmp.Or(plain.Clip(plain.Line(p.Value), maxMessage), "not recorded"), p.Code && p.Value != ""
+	}
+	return all
+}
+
+func utc(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" }
+
+// link returns text that is a web address, and nothing for any other.
+func link(text string) string {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http") || plain.Line(text) != text {
+		return ""
+	}
+	return text
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return line
+}
+
+// urgency orders scenarios by how much they need a reader.
+func urgency(s Scenario) int {
+	switch {
+	case s.Verdict == checks.Fail:
+		return 0
+	case s.Verdict == checks.Skipped:
+		return 4
+	case s.Verdict != checks.Pass:
+		return 1
+	case len(s.Waived)+len(s.Suspected) > 0:
+		return 2
+	}
+	return 3
+}
+
+func failuresFirst(scenarios []Scenario) []Scenario {
+	return slices.SortedStableFunc(slices.Values(scenarios), func(a, b Scenario) int { return urgency(a) - urgency(b) })
+}
+
+// remark is one thing that the checks said of a scenario.
+type remark struct {
+	// Kind is empty for a violation that counts.
+	Kind    string
+	Check   checks.Name
+	Message string
+}
+
+func (r remark) String() string {
+	if r.Kind == "" {
+		return fmt.Sprintf("%s: %s", r.Check, r.Message)
+	}
+	return fmt.Sprintf("%s (%s): %s", r.Check, r.Kind, r.Message)
+}
+
+// remarks returns at most limit findings of each check and kind, so that a flood of one cannot hide
+// another, and the number left out.
+func remarks(s Scenario, limit int) (shown []remark, more int) {
+	seen := map[remark]int{}
+	add := func(kind string, v checks.Violation) {
+		key := remark{Kind: kind, Check: v.Check}
+		if seen[key]++; seen[key] > limit {
+			more++
+		} else {
+			shown = append(shown, remark{kind, v.Check, plain.Clip(v.Message, maxMessage)})
+		}
+	}
+	for _, v := range s.Violations {
+		add("", v)
+	}
+	for _, w := range s.Waived {
+		add("waived", w.Violation)
+	}
+	for _, v := range s.Suspected {
+		add("first run", v)
+	}
+	for _, v := range s.Notes {
+		add("note", v)
+	}
+	return shown, more
+}
+
+// targetOutput returns the last limit bytes of what the target printed in a history.
+func targetOutput(h history.History, limit int) string {
+	var all strings.Builder
+	outputs := history.All[history.Output](h)
+	for _, out := range outputs {
+		if len(outputs) > 1 {
+			fmt.Fprintf(&all, "[worker %d]\n", out.Worker)
+		}
+		all.WriteString(strings.TrimRight(out.Text, "\n") + "\n")
+	}
+	text := strings.TrimSpace(plain.Block(all.String()))
+	if len(text) > limit {
+		return "…" + strings.ToValidUTF8(text[len(text)-limit:], "")
+	}
+	return text
+}
