@@ -38,6 +38,7 @@ type Config struct {
 type Topic struct {
 	name    string
 	timeout time.Duration
+	pause   time.Duration
 	options []kgo.Opt
 	client  *kgo.Client
 	exists  atomic.Bool
@@ -51,7 +52,7 @@ func Open(config Config, dialer link.Dialer) (*Topic, error) {
 		return nil, fmt.Errorf("the topic %q must be 1 to 249 letters, digits, dots, hyphens or underscores", config.Topic)
 	}
 	pause := min(dialer.Timeout/10, 250*time.Millisecond)
-	t := &Topic{name: config.Topic, timeout: dialer.Timeout, options: []kgo.Opt{
+	t := &Topic{name: config.Topic, timeout: dialer.Timeout, pause: pause, options: []kgo.Opt{
 		kgo.SeedBrokers(config.Brokers...),
 		kgo.Dialer(dialer.WithTLS(config.TLS)),
 		kgo.RequestTimeoutOverhead(dialer.Timeout),
@@ -142,5 +143,7 @@ func (t *Topic) describe(ctx context.Context) (kadm.TopicDetail, error) {
 		if err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
 			return kadm.TopicDetail{}, fmt.Errorf("topic %s: %w", t.name, err)
 		}
+		// The client caches the answer for this long, and brokers take a moment to learn of a new topic.
+		time.Sleep(t.pause)
 	}
 }
