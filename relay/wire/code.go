@@ -54,3 +54,18 @@ func (c Code) Outcome() Outcome {
 	}
 	return ""
 }
+
+// GeneralCode returns the code that says the outcome and nothing more, or "" for no outcome.
+func (o Outcome) GeneralCode() Code {
+	switch o {
+	case Posted:
+		return CodeOK
+	case Failed:
+		return CodeRejected
+	case NotSent:
+		return CodeNotSent
+	case Unknown:
+		return CodeUnknown
+	}
+	return ""
+}

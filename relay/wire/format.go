@@ -88,7 +88,8 @@ type Reply struct {
 	Receipt Receipt
 	// Headers are extra HTTP headers to write.
 	Headers []Header
-	// Text is the error text or raw body to write. After reading, it is the message as it came.
+	// Text is the error text or raw body to write. After reading, it is the message as it came,
+	// without its length or HTTP headers.
 	Text string
 	// Close reports that the connection cannot carry another request.
 	Close bool
@@ -116,7 +117,22 @@ type Traits struct {
 	ReplyBalance bool
 	// NotSent reports that some reply means "not sent".
 	NotSent bool
+	// MemoLength and IDLength are the most bytes of a memo and of a transaction id, or zero for no
+	// limit. DigitIDs reports that a transaction id may hold only digits.
+	MemoLength int
+	IDLength   int
+	DigitIDs   bool
+	// Lookup and Void report that the format has those calls.
+	Lookup bool
+	Void   bool
 }
+
+const (
+	// MaxMessage is the most bytes in a frame or an HTTP body.
+	MaxMessage = 1 << 20
+	// BufferSize suits the bufio.Reader of an HTTP format, whose size is the limit on headers.
+	BufferSize = 16 << 10
+)
 
 // ErrInexpressible marks a value, request or reply that a format has no way to write.
 var ErrInexpressible = errors.New("the format cannot express it")
@@ -124,7 +140,7 @@ var ErrInexpressible = errors.New("the format cannot express it")
 // Malformed describes bytes that break a format.
 type Malformed struct {
 	// Field names the part that is wrong, and Offset is its first byte, counted from the start of
-	// the frame.
+	// the frame or of the HTTP body. It is -1 for a field that is missing or outside the body.
 	Field  string
 	Offset int
 	Reason string
@@ -133,5 +149,8 @@ type Malformed struct {
 }
 
 func (m *Malformed) Error() string {
+	if m.Offset < 0 {
+		return m.Field + ": " + m.Reason
+	}
 	return fmt.Sprintf("%s at byte %d: %s", m.Field, m.Offset, m.Reason)
 }
