@@ -1,0 +1,160 @@
+package scenarios
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"time"
+
+	"github.com/indoubt/indoubt/chaos"
+	"github.com/indoubt/indoubt/fixtures/target"
+	"github.com/indoubt/indoubt/reports/history"
+)
+
+// Stage is what every scenario of a run is played against.
+type Stage struct {
+	Target *target.Target
+	// Network, if set, is a simulated network for this one scenario.
+	Network chaos.Network
+	Ingest  IngestOptions
+
+	// starts limits how many targets start at once, and measure is told what a start cost.
+	starts  chan struct{}
+	measure func(target.Cost)
+	// glance ends a scenario with its last step, with no probe and no watch.
+	glance bool
+}
+
+// Take is one run of a scenario.
+type Take struct {
+	Scenario Scenario
+	Seed     uint64
+	// Repeat counts the runs under --repeat, and Confirming marks a second run, alone.
+	Repeat     int
+	Confirming bool
+}
+
+// play is a take under way: what both kinds of world share.
+type play struct {
+	Stage
+	scenario Scenario
+	inputs   history.Inputs
+	recorder *history.Recorder
+	network  chaos.Network
+	injector *chaos.Injector
+	// seed is the take's seed, mixed with the scenario's name. random is for the steps' goroutine.
+	seed    uint64
+	random  *rand.Rand
+	workers []*target.Instance
+	// unfired counts, by fault, the firings that `await: fired` waits for.
+	unfired map[int]int
+	// firedUpTo is how far the history has been searched for them.
+	firedUpTo int
+}
+
+// Play runs one scenario in a world of its own. Whatever goes wrong is in the history.
+func (s Stage) Play(ctx context.Context, take Take) history.History {
+	scenario, name := take.Scenario, fnv.New64a()
+	name.Write([]byte(scenario.Name))
+	p := &play{Stage: s, scenario: scenario, recorder: history.NewRecorder(), network: s.Network,
+		random: rand.New(rand.NewPCG(take.Seed, name.Sum64())), unfired: map[int]int{},
+		inputs: history.Inputs{
+			Scenario: scenario.Name, About: scenario.About, File: scenario.File, Labels: scenario.Labels, Kind: scenario.SystemKind(),
+			Repeat: take.Repeat, Confirming: take.Confirming, Seed: take.Seed, StartedAt: time.Now().UTC(),
+			Timeouts: s.Target.Timeouts, Features: s.Target.Features, Waivers: s.Target.Waivers,
+		}}
+	p.seed = p.random.Uint64()
+	if p.network == nil {
+		p.network = chaos.Loopback{}
+	}
+	p.run(ctx)
+	return history.History{Inputs: p.inputs, Events: p.recorder.Events()}
+}
+
+func (p *play) run(ctx context.Context) {
+	k := kindOf(p.inputs.Kind)
+	if err := p.applies(k); err != nil {
+		p.end(ctx, err)
+		return
+	}
+	p.injector = chaos.NewInjector(p.network, p.recorder)
+	w, err := k.open(ctx, p)
+	for i := 0; err == nil && i < len(p.scenario.Steps); i++ {
+		err = errors.Join(p.step(ctx, w, p.scenario.Steps[i]), ctx.Err(), p.crashed())
+	}
+	if err == nil {
+		err = errors.Join(w.finish(ctx), ctx.Err(), p.crashed())
+	}
+	p.end(ctx, err)
+
+	for _, worker := range p.workers {
+		worker.Stop()
+	}
+	p.injector.Close()
+	if w != nil {
+		w.close()
+	}
+}
+
+func (p *play) applies(k kind) error {
+	if p.inputs.Kind != p.Target.Info.Kind {
+		return fmt.Errorf("the scenario is for `kind: %s`, and the target is `kind: %s`", p.inputs.Kind, p.Target.Info.Kind)
+	}
+	for _, feature := range p.scenario.Features() {
+		if !p.inputs.Claims(feature) {
+			return skipped(fmt.Sprintf("the target does not claim %q", feature))
+		}
+	}
+	if reason := k.inputs(p); reason != "" {
+		return skipped(reason)
+	}
+	return nil
+}
+
+func (p *play) end(ctx context.Context, err error) {
+	skip, isSkip := errors.AsType[skipped](err)
+	switch {
+	case err == nil:
+		p.recorder.Record(history.Ended{})
+	case ctx.Err() != nil:
+		p.recorder.Record(history.Aborted{Reason: interrupted})
+	case isSkip:
+		p.recorder.Record(history.Skipped{Reason: string(skip)})
+	default:
+		p.recorder.Record(history.Aborted{Reason: err.Error()})
+	}
+}
+
+const interrupted = "the run was interrupted"
+
+// start starts one more process of the target.
+func (p *play) start(ctx context.Context, vars target.Vars) (*target.Instance, error) {
+	if p.starts != nil {
+		select {
+		case p.starts <- struct{}{}:
+			defer func() { <-p.starts }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	instance, err := p.Target.Start(ctx, target.Surroundings{Vars: vars, Network: p.Network, Recorder: p.recorder, Worker: len(p.workers)})
+	if err != nil {
+		return nil, err
+	}
+	p.workers = append(p.workers, instance)
+	if p.measure != nil {
+		p.measure(instance.Cost())
+	}
+	return instance, nil
+}
+
+func (p *play) crashed() error {
+	for _, worker := range p.workers {
+		if err := worker.Crashed(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
