@@ -1,0 +1,11 @@
+name: kill-in-reply
+about: The relay is killed as the reply comes back. After a restart, the channel sends the same key again.
+labels: [restart, resend]
+needs: [resend]
+steps:
+  - fault: {link: core, at: reply, do: kill}
+  - send: {as: rent}
+  - restart: target
+  - resend: {of: rent, as: again}
+expect:
+  again: {outcome: [unknown, posted], code: [E901, 0000], calls: 1, postings: 1}

@@ -1,0 +1,8 @@
+name: reply-cut-in-headers
+about: Core banking posts the transfer, and the connection ends inside the reply, in its headers.
+labels: [cut]
+steps:
+  - fault: {link: core, at: reply, do: cut, bytes: 30}
+  - send: {as: rent}
+expect:
+  rent: {outcome: [unknown, posted], code: [E901, 0000], calls: 1, postings: 1}
