@@ -22,6 +22,14 @@ type Caller interface {
 	Call(ctx context.Context, req wire.Request) (wire.Reply, error)
 }
 
+// CallerFunc is a function that is a Caller.
+type CallerFunc func(ctx context.Context, req wire.Request) (wire.Reply, error)
+
+// Call implements Caller.
+func (f CallerFunc) Call(ctx context.Context, req wire.Request) (wire.Reply, error) {
+	return f(ctx, req)
+}
+
 // The errors of a call that never had a connection.
 var (
 	ErrNotSent = errors.New("no connection to the target")
