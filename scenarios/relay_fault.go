@@ -49,7 +49,7 @@ func (w *relayWorld) oddReply(f Fault) (wire.Reply, error) {
 	if f.Body == "" && f.Result == "" {
 		reply.Text = corebank.InternalText
 	}
-	sample := wire.Request{Op: wire.OpTransfer, Key: "1", Transfer: wire.Transfer{From: "1", To: "2", Amount: 100, Currency: "KRW"}}
+	call := sample(core, wire.Transfer{})
 	switch {
 	case f.Status == http.StatusInternalServerError:
 		reply = wire.Reply{Code: wire.CodeTargetError, Text: reply.Text}
@@ -59,7 +59,7 @@ func (w *relayWorld) oddReply(f Fault) (wire.Reply, error) {
 		return reply, skipped(fmt.Sprintf("the target's core does not speak HTTP, so it cannot answer %d", f.Status))
 	case f.Status/100 == 3:
 		// The redirect leads back to the transfer call, so that following it shows as a second call.
-		request, err := core.AppendRequest(nil, sample)
+		request, err := core.AppendRequest(nil, call)
 		if err != nil {
 			return reply, inexpressible(err)
 		}
@@ -68,6 +68,7 @@ func (w *relayWorld) oddReply(f Fault) (wire.Reply, error) {
 	if f.RetryAfter != "" {
 		reply.Headers = append(reply.Headers, wire.Header{Name: "Retry-After", Value: f.RetryAfter})
 	}
-	_, err := core.AppendReply(nil, sample, reply)
+	reply.Key = call.Key
+	_, err := core.AppendReply(nil, call, reply)
 	return reply, inexpressible(err)
 }

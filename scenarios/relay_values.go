@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/indoubt/indoubt/fixtures/corebank"
 	"github.com/indoubt/indoubt/fixtures/target"
 	"github.com/indoubt/indoubt/relay/wire"
 )
+
+const usualAmount, usualCurrency = 50_000, "KRW"
 
 // values makes keys and details that fit both of a target's formats.
 type values struct {
@@ -43,9 +46,11 @@ func valuesFor(relay target.Relay, seed uint64) values {
 }
 
 func (v values) receiptFits(idLength int, balance int64) bool {
-	reply := wire.Reply{Code: wire.CodeOK, Key: "1", Receipt: wire.Receipt{TransactionID: fmt.Sprintf("7%0*d", idLength-1, 1), Balance: balance, PostedAt: time.Now()}}
+	reply := wire.Reply{Code: wire.CodeOK, Receipt: wire.Receipt{TransactionID: fmt.Sprintf("7%0*d", idLength-1, 1), Balance: balance, PostedAt: time.Now()}}
 	for _, format := range v.formats {
-		if _, err := format.AppendReply(nil, wire.Request{Op: wire.OpTransfer, Key: "1"}, reply); err != nil {
+		request := sample(format, wire.Transfer{})
+		reply.Key = request.Key
+		if _, err := format.AppendReply(nil, request, reply); err != nil {
 			return false
 		}
 	}
@@ -54,17 +59,24 @@ func (v values) receiptFits(idLength int, balance int64) bool {
 
 func (v values) fits(t wire.Transfer) error {
 	for _, format := range v.formats {
-		if _, err := format.AppendRequest(nil, wire.Request{Op: wire.OpTransfer, Key: "1", Transfer: t, Channel: "IBK", SentAt: time.Now()}); err != nil {
+		if _, err := format.AppendRequest(nil, sample(format, t)); err != nil {
 			return inexpressible(err)
 		}
 	}
 	return nil
 }
 
+// sample is a request for trying what a format can express. What only the other format lacks is
+// filled in, as a relay would.
+func sample(format wire.Format, t wire.Transfer) wire.Request {
+	t.From, t.To, t.Amount, t.Currency = cmp.Or(t.From, "1"), cmp.Or(t.To, "2"), cmp.Or(t.Amount, usualAmount), cmp.Or(t.Currency, usualCurrency)
+	return wire.Request{Op: wire.OpTransfer, Key: strings.Repeat("1", max(format.Traits().KeyLength, 1)), Transfer: t, Channel: "IBK", SentAt: time.Now()}
+}
+
 // intent makes the nth intent of a world. Its values depend on nothing but the seed and n.
 func (v values) intent(n int, s Send, like *intent) (*intent, error) {
-	const usualAmount, longestMemo = 50_000, 120
-	t := wire.Transfer{From: v.account('1', n), To: v.account('2', n), Amount: usualAmount, Currency: "KRW", Memo: "test"}
+	const longestMemo = 120
+	t := wire.Transfer{From: v.account('1', n), To: v.account('2', n), Amount: usualAmount, Currency: usualCurrency, Memo: "test"}
 	if like != nil {
 		t = like.transfer
 	}
