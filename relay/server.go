@@ -84,16 +84,16 @@ func (s *Server) serve(ctx context.Context, ln net.Listener) error {
 func (s *Server) converse(ctx context.Context, conn net.Conn) {
 	defer context.AfterFunc(ctx, func() { _ = conn.SetReadDeadline(time.Now()) })()
 	// Checking ctx after setting the deadline keeps it from undoing the interruption above.
-	readWithin := func(d time.Duration) bool {
-		return conn.SetReadDeadline(time.Now().Add(d)) == nil && ctx.Err() == nil
+	within := func(d time.Duration) bool {
+		return conn.SetDeadline(time.Now().Add(d)) == nil && ctx.Err() == nil
 	}
-	in := bufio.NewReader(conn)
+	in := newReader(s.Format, conn)
 	var out []byte
-	for readWithin(s.timeouts.Idle) {
-		if _, err := in.Peek(1); err != nil || !readWithin(s.timeouts.Frame) {
+	for within(s.timeouts.Idle) {
+		if _, err := in.Peek(1); err != nil || !within(s.timeouts.Frame) {
 			return
 		}
-		req, err := s.Format.ReadRequest(in)
+		req, err := wire.Receive(s.Format, in, conn)
 		flaw, malformed := errors.AsType[*wire.Malformed](err)
 		if err != nil && !malformed {
 			return
@@ -107,7 +107,7 @@ func (s *Server) converse(ctx context.Context, conn net.Conn) {
 		}
 		if req.Close || malformed && flaw.Lost {
 			// Closing with bytes unread sends a reset, which can overtake the reply.
-			if half, ok := conn.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil && readWithin(time.Second) {
+			if half, ok := conn.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil && within(time.Second) {
 				_, _ = io.Copy(io.Discard, in)
 			}
 			return
@@ -143,6 +143,15 @@ func (s *Server) answer(out []byte, req wire.Request, flaw *wire.Malformed) []by
 	s.log.LogAttrs(ctx, slog.LevelInfo, LogAnswered, slog.String("key", req.Key), slog.String("op", string(req.Op)),
 		slog.String("code", string(reply.Code)), slog.Int64("ms", time.Since(began).Milliseconds()))
 	return message
+}
+
+// newReader has room for the longest head that the format allows. Other messages need no more than
+// a small buffer, which thousands of idle connections each hold.
+func newReader(format wire.Format, r io.Reader) *bufio.Reader {
+	if format.Traits().HTTP {
+		return bufio.NewReaderSize(r, wire.BufferSize)
+	}
+	return bufio.NewReaderSize(r, 1024)
 }
 
 // pause waits for d, and reports false if ctx ends first.
