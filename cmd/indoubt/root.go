@@ -23,8 +23,8 @@ Exit status: 0 pass, 1 violation, 2 bad command line or file, 3 inconclusive.`,
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	serve.AddCommand(serveRelayCommand(), serveIngestCommand(), serveProviderCommand())
-	root.AddCommand(serve, initCommand(), checkCommand(), verifyCommand(), mergeCommand(),
+	serve.AddCommand(serveRelayCommand(), serveCorebankCommand(), serveIngestCommand(), serveProviderCommand())
+	root.AddCommand(runCommand(), listCommand(), sendCommand(), versionCommand(), serve, initCommand(), checkCommand(), verifyCommand(), mergeCommand(),
 		incidentCommand(), exploreCommand(), selftestCommand())
 	return root
 }

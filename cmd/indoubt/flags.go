@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/indoubt/indoubt/fixtures/builtin"
+	"github.com/indoubt/indoubt/fixtures/target"
+	"github.com/indoubt/indoubt/reports/history"
+	"github.com/indoubt/indoubt/scenarios"
+)
+
+// stageFlags choose the target and what it runs against.
+type stageFlags struct {
+	target string
+	ingest scenarios.IngestOptions
+}
+
+func (f *stageFlags) register(cmd *cobra.Command) {
+	registerTarget(cmd, &f.target)
+	registerIngest(cmd, &f.ingest)
+}
+
+func registerTarget(cmd *cobra.Command, ref *string) {
+	cmd.Flags().StringVar(ref, "target", "builtin:relay", "a target file, builtin:relay, builtin:ingest or defect:NAME")
+}
+
+func (f *stageFlags) stage() (scenarios.Stage, error) {
+	t, err := builtin.Resolve(f.target)
+	return scenarios.Stage{Target: t, Ingest: f.ingest}, err
+}
+
+// shardFlag is --shard I/N.
+type shardFlag struct{ *history.Shard }
+
+func (shardFlag) Type() string { return "I/N" }
+
+func (f shardFlag) String() string {
+	if f.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", f.Index, f.Count)
+}
+
+func (f shardFlag) Set(text string) error {
+	i, n, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(i)
+	count, countErr := strconv.Atoi(n)
+	if indexErr != nil || countErr != nil || index < 1 || index > count || count > scenarios.MaxTakes {
+		return errors.New("it takes I/N with I from 1 to N, such as 2/4")
+	}
+	*f.Shard = history.Shard{Index: index, Count: count}
+	return nil
+}
+
+// resolveRelay serves the commands that take only formats from a target, and start nothing.
+func resolveRelay(ref string) (*target.Target, error) {
+	t, err := builtin.Resolve(ref)
+	if err == nil && t.Info.Kind != history.KindRelay {
+		err = fmt.Errorf("--target: %s is not a relay", ref)
+	}
+	return t, err
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/indoubt/indoubt/reports"
+	"github.com/indoubt/indoubt/reports/checks"
+	"github.com/indoubt/indoubt/reports/terminal"
+)
+
+// reportFlags say where a report goes and who signs it.
+type reportFlags struct {
+	out, sign string
+	options   reports.Options
+}
+
+func (f *reportFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.out, "out", "indoubt-report", "the folder for the report")
+	cmd.Flags().StringVar(&f.sign, "sign", "", "sign the report with this private key, in PEM")
+}
+
+// prepare comes before all else, so that a run that cannot start leaves no earlier report behind.
+func (f *reportFlags) prepare(inputs ...string) (err error) {
+	if err = reports.Prepare(f.out, inputs...); err == nil {
+		f.options.Key, err = reports.LoadKey(f.sign)
+	}
+	return err
+}
+
+// conclude writes and shows the report, and turns its verdict into the exit status.
+func (f *reportFlags) conclude(cmd *cobra.Command, record reports.Record) error {
+	report, err := reports.Write(f.out, record, f.options)
+	terminal.Summary(cmd.OutOrStdout(), report)
+	if err == nil {
+		fmt.Fprintln(cmd.OutOrStdout(), "report:", filepath.Join(f.out, "report.html"))
+	}
+	switch {
+	case report.Verdict == checks.Fail:
+		return exitError{exitViolation, err}
+	case report.Verdict == checks.Pass && err == nil:
+		return nil
+	}
+	return exitError{exitInconclusive, err}
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/indoubt/indoubt/reports/terminal"
+	"github.com/indoubt/indoubt/scenarios"
+	"github.com/indoubt/indoubt/scenarios/catalog"
+)
+
+type runFlags struct {
+	stage     stageFlags
+	report    reportFlags
+	selection scenarios.Selection
+	jobs      int
+	sim       bool
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run [SCENARIO_FILE|DIR...]",
+		Short: "Run scenarios against a target, and write a report",
+		Long:  "Run scenarios against a target, and write a report. Without files, it runs the catalogue for the target's kind.",
+		Example: `  indoubt run
+  indoubt run --target hub.yaml --only '^reply-lost'
+  indoubt run incidents/ --target hub.yaml --repeat 20`,
+		RunE: f.run,
+	}
+	f.stage.register(cmd)
+	f.report.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.selection.Only, "only", "", "run only the scenarios whose names match this regular expression")
+	flags.IntVar(&f.jobs, "jobs", 0, "how many scenarios run at once (default: as many as the target and the machine allow)")
+	flags.IntVar(&f.selection.Repeat, "repeat", 1, "run each scenario this often, with seeds that count up")
+	flags.Uint64Var(&f.selection.Seed, "seed", 1, "the seed for keys and for a storm's faults")
+	flags.Var(shardFlag{&f.selection.Shard}, "shard", "run only part I of N, for indoubt merge")
+	flags.BoolVar(&f.sim, "sim", false, "run in virtual time (built-in relays only)")
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, files []string) error {
+	if err := f.report.prepare(files...); err != nil {
+		return err
+	}
+	if f.jobs < 0 || f.selection.Repeat < 1 {
+		return errors.New("--jobs and --repeat count from 1")
+	}
+	stage, err := f.stage.stage()
+	if err != nil {
+		return err
+	}
+	all, err := catalog.Or(stage.Target.Info.Kind, files)
+	if err != nil {
+		return err
+	}
+	plan, err := scenarios.NewPlan(stage.Target.Info, all, f.selection)
+	if err != nil {
+		return err
+	}
+	plan.Run.Command, plan.Run.Files, plan.Run.Simulated = "run", files, f.sim
+	perform := func(player scenarios.Player) error {
+		progress := terminal.NewProgress(cmd.OutOrStdout(), len(plan.Takes))
+		record := plan.Perform(cmd.Context(), stage, scenarios.Runner{Player: player, Jobs: f.jobs, Watcher: progress})
+		progress.Close()
+		return f.report.conclude(cmd, record)
+	}
+	if f.sim {
+		return simulate(stage, perform)
+	}
+	return perform(nil)
+}
