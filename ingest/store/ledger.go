@@ -42,7 +42,13 @@ func (l Ledger) Commit(ctx context.Context, item, from string, pages txn.Pages) 
 			}
 			events, next = events+written, page.Next
 		}
-		return SaveCursor(ctx, tx, item, next)
+		if events > 0 {
+			return SaveCursor(ctx, tx, item, next)
+		}
+		// A repeat need not wait for the disk. A crash that loses it also loses the end of its job,
+		// which commits later, so the same pages are fetched again.
+		_, err := tx.Exec(ctx, saveCursorSQL+` RETURNING set_config('synchronous_commit', 'off', true)`, item, next)
+		return err
 	})
 	return events, err
 }
@@ -59,9 +65,11 @@ func LockCursor(ctx context.Context, tx pgx.Tx, item, from string) error {
 	return err
 }
 
+const saveCursorSQL = `UPDATE cursors SET cursor = $2 WHERE item_id = $1`
+
 // SaveCursor sets the cursor that LockCursor locked.
 func SaveCursor(ctx context.Context, tx pgx.Tx, item, cursor string) error {
-	_, err := tx.Exec(ctx, `UPDATE cursors SET cursor = $2 WHERE item_id = $1`, item, cursor)
+	_, err := tx.Exec(ctx, saveCursorSQL, item, cursor)
 	return err
 }
 

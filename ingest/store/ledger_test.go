@@ -184,3 +184,10 @@ func TestEventsStayUntilTheBrokerHasThem(t *testing.T) {
 	}
 	expect(t, db, "0", `SELECT count(*) FROM outbox`)
 }
+
+func TestARepeatLeavesItsConnectionDurable(t *testing.T) {
+	db := empty(t)
+	deliver(t, db, "item", adding(hold()))
+	deliver(t, db, "item", adding(hold()))
+	expect(t, db, "on", `SELECT current_setting('synchronous_commit')`)
+}
