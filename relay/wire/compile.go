@@ -136,6 +136,7 @@ func (c *compiler) call(path string, op Op, spec Call) (*call, error) {
 	}
 	inherit(&spec.Reply, transfer.Reply)
 	inherit(&spec.Receipt, transfer.Receipt)
+	borrowed := c.core && op != OpTransfer && spec.Outcomes == nil
 	inherit(&spec.Outcomes, transfer.Outcomes)
 
 	made := &call{op: op, route: spec.Route, replyRoute: spec.ReplyRoute}
@@ -155,7 +156,7 @@ func (c *compiler) call(path string, op Op, spec Call) (*call, error) {
 		return nil, err
 	}
 	var err error
-	made.table, err = c.table(path+".outcomes", spec.Outcomes, made.reply)
+	made.table, err = c.table(path+".outcomes", spec.Outcomes, made.reply, borrowed)
 	return made, err
 }
 

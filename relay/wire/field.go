@@ -134,6 +134,8 @@ func (c *compiler) unfit(f *field, text string) string {
 		return fmt.Sprintf("%q cannot be written in %s", text, c.charset.name)
 	case f.Width > 0 && len(encoded) > f.Width, f.Pad == padNone && len(encoded) < f.Width && !f.Rest:
 		return fmt.Sprintf("%q has %d bytes and the field %q has %d", text, len(encoded), f.Name, f.Width)
+	case f.Header != "" && !validHeader(f.Header, text):
+		return "this cannot be an HTTP header, whose value has no control characters"
 	case !f.allows(text):
 		return fmt.Sprintf("%q is not of the field's type, %s", text, f.Type)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 )
 
 const anyResult = "*"
@@ -17,6 +16,8 @@ type table struct {
 	usualField       string
 	spoken           map[Code]spoken
 	commitsBefore500 bool
+	// borrowed marks the transfer's table in use for a lookup or void at the core.
+	borrowed bool
 }
 
 type row struct {
@@ -30,8 +31,8 @@ type spoken struct {
 	result, field string
 }
 
-func (c *compiler) table(path string, rows []Row, reply *layout) (*table, error) {
-	t := &table{spoken: map[Code]spoken{}, commitsBefore500: c.spec.CommitsBefore500}
+func (c *compiler) table(path string, rows []Row, reply *layout, borrowed bool) (*table, error) {
+	t := &table{spoken: map[Code]spoken{}, commitsBefore500: c.spec.CommitsBefore500, borrowed: borrowed}
 	if f := reply.find(RoleResult); f != nil {
 		t.usualField = f.Name
 	}
@@ -77,8 +78,10 @@ func (c *compiler) row(path string, spec Row, reply *layout, usualField string) 
 	}
 	name := cmp.Or(r.Field, usualField)
 	i := slices.IndexFunc(reply.fields, func(f *field) bool { return f.Is == RoleResult && f.Name == name })
-	if i < 0 {
-		return r, specErrorf(path+".field", "no field of the reply has \"is: result\"%s", strings.TrimSuffix(" and the name "+name, " and the name "))
+	if i < 0 && r.Field != "" {
+		return r, specErrorf(path+".field", "no field of the reply has \"is: result\" and the name %s", name)
+	} else if i < 0 {
+		return r, specErrorf(path+".result", "no field of the reply has \"is: result\"")
 	}
 	r.field, r.Result = reply.fields[i], slices.Clone(r.Result)
 	for i, result := range r.Result {
@@ -129,102 +132,35 @@ func (t *table) read(status int, result func(*field) string) (code Code, own str
 	if t.commitsBefore500 && (code == CodeTargetError || status == http.StatusInternalServerError && code != "") {
 		code = CodeUnknown
 	}
+	// A lookup's own trouble says nothing of the transfer. E500 already speaks for its call alone.
+	if t.borrowed && best < fitsResult && isTrouble(status) && code.Outcome() == Failed && code != CodeTargetError && code != CodeBadRequest {
+		code = CodeUnknown
+	}
 	return code, own
 }
+
+// isTrouble reports a status that a server or gateway sends about the call itself.
+func isTrouble(status int) bool {
+	return status >= http.StatusInternalServerError || slices.Contains([]int{400, 401, 403, 404, 405, 408, 429}, status)
+}
+
+// How closely a row can fit a reply.
+const (
+	fitsStatus = iota + 1
+	fitsAnyResult
+	fitsResult
+)
 
 func (r *row) fit(result string) int {
 	switch {
 	case r.field == nil:
-		return 1
+		return fitsStatus
 	case result == "":
 		return 0
 	case slices.Contains(r.Result, result):
-		return 3
+		return fitsResult
 	case slices.Contains(r.Result, anyResult):
-		return 2
+		return fitsAnyResult
 	}
 	return 0
-}
-
-func (t *table) say(code Code) (spoken, error) {
-	said, ok := t.spoken[code]
-	if !ok {
-		return said, fmt.Errorf("no row of the table stands for %s: %w", code, ErrInexpressible)
-	}
-	return said, nil
-}
-
-// speak chooses how to write a code: by its own row, or by one that claims no more than it does.
-func (c *compiler) speak(t *table, code Code) (spoken, bool) {
-	overHTTP := c.spec.Protocol == HTTP
-	choices := standIns(code)
-	if code == CodeTargetError && t.commitsBefore500 {
-		// This answer may follow a posting, so no rejection can stand in for it.
-		choices = []Code{code}
-	} else if !c.core && code != CodeOK {
-		choices = append(choices, CodeUnknown)
-	}
-	usual := map[Code]int{CodeTargetError: http.StatusInternalServerError, CodeBadRequest: http.StatusBadRequest}[code]
-	// A row with the code's usual status is the nearest in meaning, among those of one code.
-	for _, choice := range choices {
-		for _, status := range []int{usual, 0} {
-			for _, r := range t.rows {
-				if said, ok := r.speak(status); ok && r.Code == choice && t.readsBack(said, r) {
-					return said, true
-				}
-			}
-		}
-	}
-	if overHTTP && (code == CodeBadRequest || code == CodeTargetError && t.commitsBefore500) {
-		return spoken{status: usual}, true
-	}
-	return spoken{}, false
-}
-
-// speak returns the first reply that the row lists, with the given status unless that is zero.
-func (r row) speak(status int) (spoken, bool) {
-	said := spoken{status: status}
-	if status == 0 && len(r.Status) > 0 {
-		said.status = r.Status[0]
-	} else if status != 0 && !slices.Contains(r.Status, status) {
-		return said, false
-	}
-	if r.field == nil {
-		return said, true
-	}
-	i := slices.IndexFunc(r.Result, func(result string) bool { return result != anyResult })
-	if i < 0 {
-		return said, false
-	}
-	said.result, said.field = r.Result[i], r.field.Name
-	return said, true
-}
-
-// readsBack guards against a row whose reply another row, or a field's default, turns into
-// something else.
-func (t *table) readsBack(said spoken, r row) bool {
-	code, _ := t.read(said.status, func(f *field) string {
-		if f.Name == said.field {
-			return said.result
-		}
-		return f.unpad(f.Default)
-	})
-	return code.Outcome() == r.Is || t.commitsBefore500 && r.Code == CodeTargetError
-}
-
-// standIns lists a code and then those that may be said in its place. E103 and E904 promise more
-// than "failed", so they stand in for nothing.
-func standIns(code Code) []Code {
-	rejections := []Code{CodeRejected, CodeLimitExceeded, CodeInsufficientFunds, CodeAccountNotFound}
-	switch {
-	case code == CodeTargetError || code == CodeBadRequest:
-		return append([]Code{code, CodeTargetError, CodeBadRequest}, rejections...)
-	case code.Outcome() == Failed:
-		return append([]Code{code}, rejections...)
-	case code.Outcome() == NotSent:
-		return []Code{code, CodeNotSent, CodeBusy, CodeMalformed, CodeNoRoute}
-	case code.Outcome() == Unknown:
-		return []Code{code, CodeUnknown, CodeInProgress}
-	}
-	return []Code{code}
 }
