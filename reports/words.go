@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"net/url"
 	"slices"
 	"strings"
@@ -63,6 +64,8 @@ func (r Report) Statement() string {
 	return fmt.Sprintf("No violation was seen in the %s judged.", judged)
 }
 
+const unrecorded = "not recorded"
+
 // particular is one labelled line of what identifies a run.
 type particular struct {
 	Label, Value string
@@ -104,7 +107,7 @@ func particulars(r Report) []particular {
 		{Label: "Signing key", Value: cmp.Or(signer, "not signed"), Code: signer != ""},
 	}
 	for i, p := range all {
-		all[i].Value, all[i].Code = cmp.Or(plain.Clip(plain.Line(p.Value), maxMessage), "not recorded"), p.Code && p.Value != ""
+		all[i].Value, all[i].Code = cmp.Or(plain.Clip(plain.Line(p.Value), maxMessage), unrecorded), p.Code && p.Value != ""
 	}
 	return all
 }
@@ -201,4 +204,17 @@ func targetOutput(h history.History, limit int) string {
 		return "…" + strings.ToValidUTF8(text[len(text)-limit:], "")
 	}
 	return text
+}
+
+// Print writes the verdict and what it is a verdict on, for a terminal.
+func (r Report) Print(w io.Writer) {
+	fmt.Fprintf(w, "The run's verdict is %s. %s\n  %s\n", r.Heading(), r.Statement(), r.Counts)
+	for _, p := range particulars(r) {
+		if p.Value != unrecorded {
+			fmt.Fprintf(w, "  %-12s %s\n", p.Label, p.Value)
+		}
+	}
+	for _, waiver := range r.Waivers {
+		fmt.Fprintf(w, "  %-12s %s\n", "Waiver", waiver)
+	}
 }

@@ -40,6 +40,9 @@ func LoadPrivate(path string) (*Key, error) {
 
 // LoadPublic reads a PEM key for verifying.
 func LoadPublic(path string) (*Key, error) {
+	if path == "" {
+		return nil, errors.New("the name of the key's file is empty")
+	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("reading the key: %w", err)

@@ -73,7 +73,7 @@ type Search struct {
 	Stages    []Stage `json:"stages"`
 }
 
-// Stage is one part of a search. Total is zero for a stage that has no end.
+// Stage is one part of a search. Total is this shard's share, and zero for a stage that has no end.
 type Stage struct {
 	Name  string `json:"name"`
 	Ran   int    `json:"ran"`
