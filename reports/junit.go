@@ -80,7 +80,7 @@ func writeJUnit(w io.Writer, rec Record, r Report) error {
 			c.Name = fmt.Sprintf("%s (%d)", c.Name, seen[c.Name])
 		}
 		if (c.Failure != nil || c.Error != nil) && len(s.Histories) > 0 && outputs < junitOutputs {
-			c.Out = &junitProblem{Text: targetOutput(rec.Histories[s.Histories[len(s.Histories)-1]], junitOutputBytes)}
+			c.Out = &junitProblem{Text: targetOutput(rec.deciding(s), junitOutputBytes)}
 			outputs++
 		}
 		suite.Cases = append(suite.Cases, c)

@@ -1,19 +1,161 @@
 package reports
 
 import (
+	"bytes"
+	_ "embed"
+	"fmt"
 	"html/template"
 	"io"
+	"strings"
 
+	"github.com/indoubt/indoubt/reports/checks"
+	"github.com/indoubt/indoubt/reports/diagram"
 	"github.com/indoubt/indoubt/reports/folder"
+	"github.com/indoubt/indoubt/reports/plain"
 )
 
-const pageText = `<html lang="en"><meta charset="utf-8"><title>{{.Heading}}</title><h1>{{.Heading}}</h1><p>{{.Statement}}
-<ul>{{range .Scenarios}}<li>{{.Verdict}} {{.Title}} {{.Reason}}{{range .Violations}}<p>{{.Check}}: {{.Message}}{{end}}{{end}}</ul>
-`
+var (
+	//go:embed page.html
+	pageTemplates string
+	//go:embed page.css
+	pageStyle template.CSS
+)
 
-func writePage(w io.Writer, _ Record, r Report) error {
-	if _, err := io.WriteString(w, "<!doctype html>\n"+folder.Mark+"\n"); err != nil {
+// Style returns the report's style sheet, diagrams included, for other pages that should look like it.
+func Style() template.CSS { return pageStyle + diagram.Style }
+
+// The page stays below 10 MB whatever the run. Scenarios are described, most urgent first, until
+// they fill scenarioBytes. The more there are, the fewer rows each diagram gets.
+const (
+	scenarioBytes = 8_500_000
+	allRows       = 24_000
+	fewestRows    = 16
+	passingRows   = 48
+	failingRows   = 80
+	// fullFailures is how many failures get failingRows and the target's output in any run.
+	fullFailures = 100
+)
+
+// page is what page.html shows.
+type page struct {
+	Report
+	Mark        template.HTML
+	Style       template.CSS
+	Word        string
+	Qualifiers  []string
+	Particulars []particular
+	Broken      []broken
+	Matrix      matrix
+	Ledger      reconciliation
+	Groups      []group
+	// LeftOut counts the scenarios for which the page has no room.
+	LeftOut Counts
+}
+
+// group is the scenarios of one urgency.
+type group struct {
+	Heading   string
+	Scenarios []template.HTML
+}
+
+// broken is a guarantee that did not hold, and where.
+type broken struct {
+	checks.Check
+	Scenarios []anchor
+	More      int
+}
+
+// anchor links to a scenario. ID is empty for one that the page leaves out.
+type anchor struct{ Title, ID string }
+
+func writePage(w io.Writer, rec Record, r Report) error {
+	templates, err := template.New("page").Funcs(template.FuncMap{
+		"number": plain.Number[int], "count": plain.Count, "line": plain.Line, "sentence": plain.Sentence, "verdict": verdictWord,
+	}).Parse(strings.ReplaceAll(pageTemplates, "\t", ""))
+	if err != nil {
 		return err
 	}
-	return template.Must(template.New("page").Parse(pageText)).Execute(w, r)
+	p := page{
+		Report: r, Mark: folder.Mark, Style: Style(), Word: verdictWord(r.Verdict), Qualifiers: r.qualifiers(),
+		Particulars: particulars(r), Ledger: reconcile(rec, r.Scenarios),
+	}
+	ordered := failuresFirst(r.Scenarios)
+	anchors, err := p.describe(templates, rec, ordered)
+	if err != nil {
+		return err
+	}
+	p.Broken = brokenGuarantees(r, ordered, anchors)
+	p.Matrix = newMatrix(rec, ordered, anchors)
+	return templates.Execute(w, p)
+}
+
+func verdictWord(v checks.Verdict) string { return strings.ToUpper(string(v)) }
+
+// describe renders the scenarios that fit, and returns an anchor for each of all.
+func (p *page) describe(templates *template.Template, rec Record, ordered []Scenario) ([]anchor, error) {
+	headings := []string{"Failed", "Inconclusive", "Passed with a reservation", "Passed", "Skipped"}
+	anchors := make([]anchor, len(ordered))
+	rows := min(passingRows, max(fewestRows, allRows/max(1, len(ordered))))
+	size := 0
+	var leftOut []Scenario
+	for i, s := range ordered {
+		anchors[i].Title = plain.Clip(s.Title(), maxTitle)
+		if size > scenarioBytes {
+			leftOut = append(leftOut, s)
+			continue
+		}
+		anchors[i].ID = fmt.Sprint("s", i+1)
+		view := scenarioPage{Scenario: s, Anchor: anchors[i], Open: urgency(s) < 3 && i < fullFailures}
+		if view.Open {
+			view.fill(rec, failingRows)
+		} else {
+			view.fill(rec, rows)
+		}
+		var html bytes.Buffer
+		if err := templates.ExecuteTemplate(&html, "scenario", view); err != nil {
+			return nil, err
+		}
+		size += html.Len()
+		if i == 0 || urgency(s) != urgency(ordered[i-1]) {
+			p.Groups = append(p.Groups, group{Heading: headings[urgency(s)]})
+		}
+		last := &p.Groups[len(p.Groups)-1]
+		last.Scenarios = append(last.Scenarios, template.HTML(html.String()))
+	}
+	p.LeftOut = count(leftOut)
+	return anchors, nil
+}
+
+// Omitted is the number of scenarios for which the page has no room.
+func (p page) Omitted() int {
+	return p.LeftOut.Passed + p.LeftOut.Failed + p.LeftOut.Inconclusive + p.LeftOut.Skipped
+}
+
+func brokenGuarantees(r Report, ordered []Scenario, anchors []anchor) []broken {
+	const linked = 3
+	var all []broken
+	for _, check := range checks.Of(r.Run.Target.Kind) {
+		b := broken{Check: check}
+		for i, s := range ordered {
+			switch {
+			case !violates(s.Violations, check.Name):
+			case len(b.Scenarios) < linked:
+				b.Scenarios = append(b.Scenarios, anchors[i])
+			default:
+				b.More++
+			}
+		}
+		if len(b.Scenarios) > 0 {
+			all = append(all, b)
+		}
+	}
+	return all
+}
+
+// Stopped is why the run is incomplete, where that takes more than the one line of the verdict.
+func (p page) Stopped() string {
+	if reason := strings.TrimSpace(p.Run.Incomplete); reason != firstLine(reason) {
+		return plain.Clip(plain.Block(reason), pageOutputBytes)
+	}
+	return ""
 }
