@@ -36,9 +36,15 @@ func git(ctx context.Context, args ...string) string {
 
 var (
 	pullRequestRef = regexp.MustCompile(`^refs/pull/(\d+)/`)
-	// credentials is all that comes before a URL's host, since a token often stands as the user.
-	credentials = regexp.MustCompile(`://(?:[^/\s]*|[^/\s:]*:\S*)@`)
+	// userInfo is all that comes before a URL's host, since a token often stands as the user. A
+	// password may hold a slash, unless what precedes that is a port.
+	userInfo        = regexp.MustCompile(`://(?:[^/\s:]*:\d*[^\d/\s]\S*|[^/\s]*)@`)
+	secretParameter = regexp.MustCompile(`(?i)([?&][\w-]*(?:password|secret|token)=)[^&\s]*`)
 )
+
+func mask(text string) string {
+	return secretParameter.ReplaceAllString(userInfo.ReplaceAllString(text, "://***@"), "$1***")
+}
 
 func originFrom(getenv func(string) string) history.Origin {
 	var githubRun, githubPull, gitlabMerge string
@@ -52,7 +58,7 @@ func originFrom(getenv func(string) string) history.Origin {
 	if id := getenv("CI_MERGE_REQUEST_IID"); id != "" {
 		gitlabMerge = getenv("CI_MERGE_REQUEST_PROJECT_URL") + "/-/merge_requests/" + id
 	}
-	first := func(values ...string) string { return credentials.ReplaceAllString(cmp.Or(values...), "://***@") }
+	first := func(values ...string) string { return mask(cmp.Or(values...)) }
 	return history.Origin{
 		Commit: first(getenv("INDOUBT_COMMIT"), getenv("GITHUB_SHA"), getenv("CI_COMMIT_SHA"), getenv("GIT_COMMIT")),
 		Operator: first(getenv("INDOUBT_OPERATOR"), getenv("GITHUB_TRIGGERING_ACTOR"), getenv("GITHUB_ACTOR"),
