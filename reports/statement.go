@@ -7,7 +7,6 @@ import (
 	"github.com/indoubt/indoubt/reports/attest"
 	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/folder"
-	"github.com/indoubt/indoubt/reports/plain"
 )
 
 // statement is what a signature vouches for. The predicate has no word for inconclusive, and
@@ -18,7 +17,7 @@ func statement(r Report, reportDigest string) attest.Statement {
 		subjects = append(subjects, attest.NewResource(name, r.Files[name]))
 	}
 	if target := r.Run.Target; target.Digest != "" {
-		subjects = slices.Insert(subjects, 0, attest.NewResource("target:"+plain.Line(target.Name), target.Digest))
+		subjects = slices.Insert(subjects, 0, attest.NewResource("target:"+target.Name, target.Digest))
 	}
 	result := attest.TestResult{
 		Result: attest.Passed,

@@ -163,7 +163,7 @@ func (v *verifier) signature(saved Report, reportDigest string, key *attest.Key)
 		}
 		signed, err := own.Open(envelope)
 		if want := statement(saved, reportDigest); err == nil && (signed.Type != want.Type || signed.PredicateType != want.PredicateType ||
-			signed.Predicate.Result != want.Predicate.Result || !slices.Equal(signed.Subject, want.Subject)) {
+			signed.Predicate.Result != want.Predicate.Result || !sameJSON(signed.Subject, want.Subject)) {
 			return errors.New("it was signed over other files than these")
 		}
 		return err
