@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/indoubt/indoubt/reports/history"
@@ -22,19 +23,23 @@ type countRow struct {
 
 type countCell struct {
 	N int
-	// Wrong marks a count that should have been zero.
+	// Wrong marks a figure that does not reconcile.
 	Wrong bool
+	// Text, if set, is how to show N.
+	Text string
 }
 
-// add counts something that should not happen.
-func (c *countCell) add(n int) { c.N, c.Wrong = c.N+n, c.Wrong || n > 0 }
+func (c countCell) String() string { return cmp.Or(c.Text, plain.Number(c.N)) }
 
-func newReconciliation(head, labels []string) reconciliation {
-	t := reconciliation{Head: head}
-	for _, label := range labels {
-		t.Rows = append(t.Rows, countRow{label, make([]countCell, len(head)-1)})
+func (c *countCell) tally(n int, wrong bool) { c.N, c.Wrong = c.N+n, c.Wrong || wrong }
+
+// row returns the cells of the row with a label, which it adds if need be.
+func (t *reconciliation) row(label string) []countCell {
+	if i := slices.IndexFunc(t.Rows, func(row countRow) bool { return row.Label == label }); i >= 0 {
+		return t.Rows[i].Cells
 	}
-	return t
+	t.Rows = append(t.Rows, countRow{label, make([]countCell, len(t.Head)-1)})
+	return t.Rows[len(t.Rows)-1].Cells
 }
 
 // total sums the columns, and drops the rows that have nothing.
@@ -43,13 +48,16 @@ func (t *reconciliation) total() {
 	t.Rows = slices.DeleteFunc(t.Rows, func(row countRow) bool { return slices.Equal(row.Cells, t.Total) })
 	for _, row := range t.Rows {
 		for i, cell := range row.Cells {
-			t.Total[i] = countCell{t.Total[i].N + cell.N, t.Total[i].Wrong || cell.Wrong}
+			t.Total[i].tally(cell.N, cell.Wrong)
 		}
 	}
 }
 
 func reconcile(rec Record, scenarios []Scenario) reconciliation {
 	judged := slices.DeleteFunc(slices.Clone(scenarios), func(s Scenario) bool { return !s.judged() })
+	if rec.Run.Target.Kind == history.KindIngest {
+		return reconcilePipeline(rec, judged)
+	}
 	return reconcileRelay(rec, judged)
 }
 
@@ -59,7 +67,12 @@ func story(h history.History, subjects []string) []string {
 	for _, subject := range subjects {
 		named[subject] = true
 	}
-	sentences := relayStory(h, named)
+	var sentences []string
+	if h.Inputs.Kind == history.KindIngest {
+		sentences = pipelineStory(h)
+	} else {
+		sentences = relayStory(h, named)
+	}
 	for i, sentence := range sentences {
 		sentences[i] = plain.Clip(plain.Line(sentence), maxMessage)
 	}

@@ -15,22 +15,23 @@ const intentsTold = 5
 
 func reconcileRelay(rec Record, scenarios []Scenario) reconciliation {
 	const intents, attempts, calls, postings, never, once, byChannel, byRelay = 0, 1, 2, 3, 4, 5, 6, 7
-	outcomes := []history.Outcome{history.OutcomePosted, history.OutcomeFailed, history.OutcomeNotSent, history.OutcomeUnknown, history.OutcomeSilence}
-	t := newReconciliation(
-		[]string{"Last answer", "Intents", "Attempts", "Calls", "Postings", "Never posted", "Posted once", "Twice or more, by the channel", "Twice or more, by the relay"},
-		[]string{"Posted", "Failed", "Not sent", "Unknown", "No answer", "Unreadable answer", "Nobody asked"})
-	t.About = "An intent is one press of the button, and an attempt is each time that the channel sent it. " +
-		"Calls and postings are core banking's own counts. A channel that sends again under a new key causes a " +
-		"duplicate on any relay; some scenarios do that on purpose, and it fails no relay."
-	unreadable, unasked := len(outcomes), len(outcomes)+1
+	outcomes := []history.Outcome{history.OutcomePosted, history.OutcomeFailed, history.OutcomeNotSent, history.OutcomeUnknown, history.OutcomeSilence, ""}
+	labels := []string{"Posted", "Failed", "Not sent", "Unknown", "No answer", "Unreadable"}
+	t := reconciliation{
+		Head: []string{"Last answer", "Intents", "Attempts", "Calls", "Postings", "Never posted", "Posted once", "Duplicated by the channel", "Duplicated by the relay"},
+		About: "An intent is one press of the button, and an attempt is each time that the channel sent it. " +
+			"Calls and postings are core banking's own counts. A channel that sends again under a new key causes a " +
+			"duplicate on any relay; some scenarios do that on purpose, and it fails no relay.",
+	}
+	for _, label := range labels {
+		t.row(label)
+	}
 	for _, s := range scenarios {
 		found, excused := checks.Reconcile(rec.deciding(s)), channelsDoing(s)
 		for _, intent := range found.Intents {
+			// An outcome that is none of these counts as the last.
 			at := slices.Index(outcomes, intent.Requests[len(intent.Requests)-1].Outcome)
-			if at < 0 {
-				at = unreadable
-			}
-			row := t.Rows[at].Cells
+			row := t.Rows[(at+len(labels))%len(labels)].Cells
 			row[intents].N++
 			row[attempts].N += intent.Attempts
 			row[calls].N += len(intent.Calls)
@@ -43,10 +44,10 @@ func reconcileRelay(rec Record, scenarios []Scenario) reconciliation {
 			case excused[plain.Line(intent.Name)]:
 				row[byChannel].N++
 			default:
-				row[byRelay].add(1)
+				row[byRelay].tally(1, true)
 			}
 		}
-		t.Rows[unasked].Cells[postings].add(len(found.Unrequested))
+		t.row("Never requested")[postings].tally(len(found.Unrequested), len(found.Unrequested) > 0)
 	}
 	t.total()
 	return t

@@ -131,7 +131,7 @@ func (p *ingestSteps) row(r history.Row) string {
 }
 
 func (p *ingestSteps) amount(account string, minor int64) string {
-	return history.Major(minor, p.currencies[account])
+	return plain.Grouped(history.Major(minor, p.currencies[account]))
 }
 
 // listed spells out the first items and counts the rest.

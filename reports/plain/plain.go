@@ -49,9 +49,12 @@ func Clip(s string, limit int) string {
 }
 
 // Number writes an integer with its thousands apart, as in 50,000.
-func Number[N ~int | ~int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+func Number[N ~int | ~int64](n N) string { return Grouped(strconv.FormatInt(int64(n), 10)) }
+
+// Grouped sets apart the thousands of a plain decimal number, as in -1,345.82.
+func Grouped(digits string) string {
+	whole, _, _ := strings.Cut(digits, ".")
+	for i := len(whole) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits

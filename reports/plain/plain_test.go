@@ -15,6 +15,7 @@ func TestWording(t *testing.T) {
 		{plain.Clip("가나다라", 3), "가나…"},
 		{plain.Number(-123456), "-123,456"},
 		{plain.Number(1000), "1,000"},
+		{plain.Grouped("1345.8200"), "1,345.8200"},
 		{plain.Count(1, "call") + plain.Count(0, "call"), "1 call0 calls"},
 		{plain.Duration(300 * time.Microsecond), "0.3 ms"},
 		{plain.Duration(2040 * time.Millisecond), "2.0 s"},
