@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
+	"sync"
 	"time"
 
 	"github.com/indoubt/indoubt/chaos"
@@ -25,6 +26,8 @@ type Stage struct {
 	measure func(target.Cost)
 	// glance ends a scenario with its last step, with no probe and no watch.
 	glance bool
+	// wiretap, if set, keeps the bytes of a preflight.
+	wiretap *wiretap
 }
 
 // Take is one run of a scenario.
@@ -34,6 +37,8 @@ type Take struct {
 	// Repeat counts the runs under --repeat, and Confirming marks a second run, alone.
 	Repeat     int
 	Confirming bool
+	// Withdrawn, if it closes while the take waits for its turn to start, leaves the history empty.
+	Withdrawn <-chan struct{}
 }
 
 // play is a take under way: what both kinds of world share.
@@ -48,6 +53,7 @@ type play struct {
 	seed    uint64
 	random  *rand.Rand
 	workers []*target.Instance
+	started func() // lets the next take start
 	// unfired counts, by fault, the firings that `await: fired` waits for.
 	unfired map[int]int
 	// firedUpTo is how far the history has been searched for them.
@@ -56,9 +62,14 @@ type play struct {
 
 // Play runs one scenario in a world of its own. Whatever goes wrong is in the history.
 func (s Stage) Play(ctx context.Context, take Take) history.History {
+	started, admitted := s.admit(ctx, take)
+	if !admitted {
+		return history.History{}
+	}
+	defer started()
 	scenario, name := take.Scenario, fnv.New64a()
 	name.Write([]byte(scenario.Name))
-	p := &play{Stage: s, scenario: scenario, recorder: history.NewRecorder(), network: s.Network,
+	p := &play{Stage: s, scenario: scenario, recorder: history.NewRecorder(), network: s.Network, started: started,
 		random: rand.New(rand.NewPCG(take.Seed, name.Sum64())), unfired: map[int]int{},
 		inputs: history.Inputs{
 			Scenario: scenario.Name, About: scenario.About, File: scenario.File, Labels: scenario.Labels, Kind: scenario.SystemKind(),
@@ -71,6 +82,20 @@ func (s Stage) Play(ctx context.Context, take Take) history.History {
 	}
 	p.run(ctx)
 	return history.History{Inputs: p.inputs, Events: p.recorder.Events()}
+}
+
+// admit waits for a take's turn to start its target. Its clock does not run until then.
+func (s Stage) admit(ctx context.Context, take Take) (started func(), ok bool) {
+	if s.starts == nil {
+		return func() {}, true
+	}
+	select {
+	case s.starts <- struct{}{}:
+		return sync.OnceFunc(func() { <-s.starts }), true
+	case <-take.Withdrawn:
+	case <-ctx.Done():
+	}
+	return nil, false
 }
 
 func (p *play) run(ctx context.Context) {
@@ -131,14 +156,7 @@ const interrupted = "the run was interrupted"
 
 // start starts one more process of the target.
 func (p *play) start(ctx context.Context, vars target.Vars) (*target.Instance, error) {
-	if p.starts != nil {
-		select {
-		case p.starts <- struct{}{}:
-			defer func() { <-p.starts }()
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
+	defer p.started()
 	instance, err := p.Target.Start(ctx, target.Surroundings{Vars: vars, Network: p.Network, Recorder: p.recorder, Worker: len(p.workers)})
 	if err != nil {
 		return nil, err

@@ -29,7 +29,7 @@ func (relayKind) features(step Step) []history.Feature {
 }
 
 func (relayKind) healthy() Scenario {
-	return Scenario{Name: "healthy", Steps: []Step{{RelayStep: RelayStep{Send: &Send{As: "healthy", Memo: "indoubt"}}}}}
+	return Scenario{Name: "healthy", Steps: []Step{{RelayStep: RelayStep{Send: &Send{As: "healthy"}}}}}
 }
 
 func (relayKind) inputs(p *play) (skip string) {

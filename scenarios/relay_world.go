@@ -48,7 +48,7 @@ func (relayKind) open(ctx context.Context, p *play) (world, error) {
 	if err != nil {
 		return w, err
 	}
-	link, err := p.injector.Open(history.LinkChannel, instance.Addr, chaos.Exchanges(kindOfRequest(relay.Channel)))
+	link, err := p.injector.Open(history.LinkChannel, instance.Addr, p.wiretap.on(history.LinkChannel, chaos.Exchanges(kindOfRequest(relay.Channel))))
 	if err != nil {
 		return w, err
 	}
@@ -63,7 +63,8 @@ func (w *relayWorld) openCore() error {
 	if err != nil {
 		return err
 	}
-	if w.coreLink, err = w.injector.Open(history.LinkCore, listener.Addr().String, chaos.Exchanges(kindOfRequest(relay.Core))); err != nil {
+	tap := w.wiretap.on(history.LinkCore, chaos.Exchanges(kindOfRequest(relay.Core)))
+	if w.coreLink, err = w.injector.Open(history.LinkCore, listener.Addr().String, tap); err != nil {
 		listener.Close()
 		return err
 	}

@@ -70,6 +70,9 @@ func (r Runner) Run(ctx context.Context, takes []Take) []history.History {
 		}
 		tell(func() { r.Watcher.Started(take.Scenario.Name) })
 		h := r.Player.Play(ctx, take)
+		if len(h.Events) == 0 {
+			return
+		}
 		j := checks.Judge(h)
 		histories[i], unsure[i] = append(histories[i], h), j.NeedsConfirming()
 		tell(func() { r.Watcher.Finished(h, j) })

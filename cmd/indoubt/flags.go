@@ -18,6 +18,8 @@ import (
 type stageFlags struct {
 	target string
 	ingest scenarios.IngestOptions
+	jobs   int
+	sim    bool
 }
 
 func (f *stageFlags) register(cmd *cobra.Command) {
@@ -25,8 +27,25 @@ func (f *stageFlags) register(cmd *cobra.Command) {
 	registerIngest(cmd, &f.ingest)
 }
 
+// registerPace adds the flags of a command that runs many scenarios.
+func (f *stageFlags) registerPace(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&f.jobs, "jobs", 0, "how many scenarios run at once (default: as many as the target and the machine allow)")
+	cmd.Flags().BoolVar(&f.sim, "sim", false, "run in virtual time (the built-in hub and its defects)")
+}
+
+// withRunner calls work with a runner on real sockets or, under --sim, in virtual time.
+func (f *stageFlags) withRunner(stage scenarios.Stage, work func(scenarios.Runner) error) error {
+	switch {
+	case f.jobs < 0:
+		return errors.New("--jobs counts from 1")
+	case f.sim:
+		return simulate(stage, func(player scenarios.Player) error { return work(scenarios.Runner{Player: player, Jobs: f.jobs}) })
+	}
+	return work(scenarios.Runner{Jobs: f.jobs})
+}
+
 func registerTarget(cmd *cobra.Command, ref *string) {
-	cmd.Flags().StringVar(ref, "target", "builtin:relay", "a target file, builtin:relay, builtin:ingest or defect:NAME")
+	cmd.Flags().StringVar(ref, "target", builtin.DefaultRef, "a target file, builtin:relay, builtin:ingest or defect:NAME")
 }
 
 func (f *stageFlags) stage() (scenarios.Stage, error) {

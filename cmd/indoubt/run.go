@@ -14,8 +14,6 @@ type runFlags struct {
 	stage     stageFlags
 	report    reportFlags
 	selection scenarios.Selection
-	jobs      int
-	sim       bool
 }
 
 func runCommand() *cobra.Command {
@@ -30,14 +28,13 @@ func runCommand() *cobra.Command {
 		RunE: f.run,
 	}
 	f.stage.register(cmd)
+	f.stage.registerPace(cmd)
 	f.report.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.selection.Only, "only", "", "run only the scenarios whose names match this regular expression")
-	flags.IntVar(&f.jobs, "jobs", 0, "how many scenarios run at once (default: as many as the target and the machine allow)")
 	flags.IntVar(&f.selection.Repeat, "repeat", 1, "run each scenario this often, with seeds that count up")
 	flags.Uint64Var(&f.selection.Seed, "seed", 1, "the seed for keys and for a storm's faults")
 	flags.Var(shardFlag{&f.selection.Shard}, "shard", "run only part I of N, for indoubt merge")
-	flags.BoolVar(&f.sim, "sim", false, "run in virtual time (built-in relays only)")
 	return cmd
 }
 
@@ -45,8 +42,8 @@ func (f *runFlags) run(cmd *cobra.Command, files []string) error {
 	if err := f.report.prepare(files...); err != nil {
 		return err
 	}
-	if f.jobs < 0 || f.selection.Repeat < 1 {
-		return errors.New("--jobs and --repeat count from 1")
+	if f.selection.Repeat < 1 {
+		return errors.New("--repeat counts from 1")
 	}
 	stage, err := f.stage.stage()
 	if err != nil {
@@ -60,15 +57,12 @@ func (f *runFlags) run(cmd *cobra.Command, files []string) error {
 	if err != nil {
 		return err
 	}
-	plan.Run.Command, plan.Run.Files, plan.Run.Simulated = "run", files, f.sim
-	perform := func(player scenarios.Player) error {
+	plan.Run.Command, plan.Run.Files, plan.Run.Simulated = "run", files, f.stage.sim
+	return f.stage.withRunner(stage, func(runner scenarios.Runner) error {
 		progress := terminal.NewProgress(cmd.OutOrStdout(), len(plan.Takes))
-		record := plan.Perform(cmd.Context(), stage, scenarios.Runner{Player: player, Jobs: f.jobs, Watcher: progress})
+		runner.Watcher = progress
+		record := plan.Perform(cmd.Context(), stage, runner)
 		progress.Close()
 		return f.report.conclude(cmd, record)
-	}
-	if f.sim {
-		return simulate(stage, perform)
-	}
-	return perform(nil)
+	})
 }

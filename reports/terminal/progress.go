@@ -5,14 +5,10 @@ package terminal
 import (
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"charm.land/lipgloss/v2"
-	"golang.org/x/term"
 
 	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/history"
@@ -21,52 +17,18 @@ import (
 
 // Progress prints a line for each scenario that ends. On a terminal it also keeps a status line.
 type Progress struct {
-	out     io.Writer
-	columns int // zero off a terminal
-	total   int
-	start   time.Time
-	stop    chan struct{}
-	ticking sync.WaitGroup
-
-	mu      sync.Mutex
+	screen
 	done    int
 	running []string
 }
 
 // NewProgress follows a run of so many scenarios.
 func NewProgress(out io.Writer, total int) *Progress {
-	p := &Progress{out: out, total: total, start: time.Now(), stop: make(chan struct{})}
-	if file, ok := out.(*os.File); ok && os.Getenv("CI") == "" && os.Getenv("TERM") != "dumb" {
-		p.columns, _, _ = term.GetSize(int(file.Fd())) // fails, leaving zero, for a file or a pipe
-	}
-	if p.columns > 0 {
-		p.ticking.Go(p.tick)
-	}
+	p := &Progress{}
+	p.open(out, func() string {
+		return fmt.Sprintf("%d of %d done, waiting for %s", p.done, total, strings.Join(p.running[:min(len(p.running), 4)], ", "))
+	})
 	return p
-}
-
-func (p *Progress) tick() {
-	ticker := time.NewTicker(100 * time.Millisecond)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-p.stop:
-			return
-		case <-ticker.C:
-			p.mu.Lock()
-			status := fmt.Sprintf("%d/%d done, %d running, %.1f s  %s", p.done, p.total, len(p.running),
-				time.Since(p.start).Seconds(), strings.Join(p.running[:min(len(p.running), 4)], ", "))
-			p.clear()
-			_, _ = lipgloss.Fprint(p.out, lipgloss.NewStyle().Faint(true).MaxWidth(p.columns-1).Render(status))
-			p.mu.Unlock()
-		}
-	}
-}
-
-func (p *Progress) clear() {
-	if p.columns > 0 {
-		fmt.Fprint(p.out, "\r\x1b[K")
-	}
 }
 
 // Started notes a scenario that has begun.
@@ -89,20 +51,11 @@ func (p *Progress) Finished(h history.History, j checks.Judgement) {
 	} else {
 		p.done++
 	}
-	line := fmt.Sprintf("%s %-38s %5.1f s  %s", word, h.Inputs.Scenario, h.Duration().Seconds(), plain.Line(gist))
-	if p.columns > 0 {
-		line = lipgloss.NewStyle().MaxWidth(p.columns).Render(line)
-	}
-	p.clear()
-	_, _ = lipgloss.Fprintln(p.out, line)
+	p.line(fmt.Sprintf("%s %-38s %5.1f s  %s", word, h.Inputs.Scenario, h.Duration().Seconds(), plain.Line(gist)))
 }
 
 // Close removes the status line.
-func (p *Progress) Close() {
-	close(p.stop)
-	p.ticking.Wait()
-	p.clear()
-}
+func (p *Progress) Close() { p.close() }
 
 // gist is what a scenario's line says after its name and time.
 func gist(j checks.Judgement) string {
