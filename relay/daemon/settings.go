@@ -108,7 +108,21 @@ func (f file) resolve(flags Flags) (s settings, err error) {
 			return s, err
 		}
 	}
-	return s, s.config.Check()
+	return s, cmp.Or(s.config.Check(), f.checkRoutes())
+}
+
+// checkRoutes refuses a route that no request can take, which is most likely misspelt.
+func (f file) checkRoutes() error {
+	codes := []string{cmp.Or(f.Channel.Transfer.Route, "TRF00001")}
+	for _, call := range f.Channel.Routes {
+		codes = append(codes, call.Route)
+	}
+	for _, code := range slices.Sorted(maps.Keys(f.Routes)) {
+		if !slices.Contains(codes, code) {
+			return wrong("routes."+code, "is not a transfer's transaction code in channel; %s", yamlfile.Suggest(code, codes))
+		}
+	}
+	return nil
 }
 
 func formatError(setting string, err error) error {
