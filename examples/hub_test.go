@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -38,7 +39,9 @@ func must(t testing.TB, err error) {
 }
 
 func TestHubPassesAsACommand(t *testing.T) {
-	if skipped := runCommand(t, hubTargetFile(t)).exits(exitPass).report().with("skipped"); len(skipped) > 0 {
+	skipped := runCommand(t, hubTargetFile(t)).exits(exitPass).report().with("skipped")
+	// That one is for another kind of core.
+	if !slices.Equal(skipped, []string{"error-after-commit"}) {
 		t.Errorf("it skipped %v", skipped)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
 
@@ -37,7 +36,7 @@ func (h *Hub) settle(ctx context.Context, key string, targets []string) (wire.Re
 	answer := wire.Reply{Code: wire.CodeVoided}
 	for _, target := range targets {
 		reply, err := h.inquire(ctx, target, key)
-		if err != nil || !reportsDecision(reply) {
+		if err != nil || !isDecision(reply.Code) {
 			return wire.Reply{Code: wire.CodeUnknown}, err
 		}
 		if reply.Code != wire.CodeVoided {
@@ -50,16 +49,6 @@ func (h *Hub) settle(ctx context.Context, key string, targets []string) (wire.Re
 	h.decide(ctx, key, answer)
 	h.log.Info(LogSettled, "key", key, "code", answer.Code)
 	return answer, nil
-}
-
-// reportsDecision reports whether a reply to a lookup or a void speaks of the transfer. These calls
-// inherit the transfer's code table, where a 401, 409 or 500 may well be listed as "failed".
-func reportsDecision(reply wire.Reply) bool {
-	if reply.Code == wire.CodeRejected {
-		return reply.Status < http.StatusMultipleChoices || reply.Status == http.StatusPaymentRequired ||
-			reply.Status == http.StatusUnprocessableEntity
-	}
-	return isDecision(reply.Code)
 }
 
 // inquire voids, which also reports an earlier decision. A target that has no void can still

@@ -34,5 +34,5 @@ targets:
       outcomes:
         - {status: 200, result: OK, is: posted}
         - {status: 200, field: code, result: E-17, code: B201}
-        - {status: 422, result: VOIDED, code: E904}
+        - {status: 200, field: code, result: E-90, code: E904}
         - {status: 500, is: unknown}
