@@ -11,6 +11,7 @@ import (
 // Injector holds one world's links and the faults that are armed on them.
 type Injector struct {
 	network  Network
+	virtual  Virtual // nil on a real network
 	recorder *history.Recorder
 
 	mu     sync.Mutex
@@ -21,7 +22,8 @@ type Injector struct {
 
 // NewInjector makes an injector with no links.
 func NewInjector(network Network, recorder *history.Recorder) *Injector {
-	return &Injector{network: network, recorder: recorder}
+	virtual, _ := network.(Virtual)
+	return &Injector{network: network, virtual: virtual, recorder: recorder}
 }
 
 // Arm sets a fault to wait for its point, and returns its number in the history.

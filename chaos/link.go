@@ -19,7 +19,7 @@ type Link struct {
 	name     history.Link
 	injector *Injector
 	port     Port
-	proxy    *proxy
+	carrier  carrier
 	upstream func() string
 	newTap   func() Tap
 	cancel   context.CancelFunc
@@ -35,7 +35,7 @@ type Link struct {
 // Open starts a link. upstream gives the server's address for each new connection, since some
 // servers start after their link. newTap makes the reader of one connection's traffic.
 func (in *Injector) Open(name history.Link, upstream func() string, newTap func() Tap) (*Link, error) {
-	proxy, err := newProxy(name)
+	carrier, err := in.newCarrier(name)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (in *Injector) Open(name history.Link, upstream func() string, newTap func(
 		return nil, fmt.Errorf("open the %s link: %w", name, err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	l := &Link{name: name, injector: in, port: port, proxy: proxy, upstream: upstream, newTap: newTap,
+	l := &Link{name: name, injector: in, port: port, carrier: carrier, upstream: upstream, newTap: newTap,
 		cancel: cancel, conns: map[string]*conn{}, healed: make(chan struct{})}
 	in.mu.Lock()
 	in.links = append(in.links, l)
@@ -109,8 +109,8 @@ func (l *Link) connect(ctx context.Context, client net.Conn, number int) {
 		return
 	}
 	l.injector.reach(Point{Link: l.name, At: AtConnecting}, c.up)
-	l.running.Add(2) // each flow's toxic reports its end
-	l.proxy.carry(c)
+	l.running.Add(2) // each flow reports its end
+	l.carrier.carry(c)
 }
 
 func (l *Link) connOf(peer string) *conn {
@@ -140,6 +140,9 @@ func (l *Link) shut(action history.Action) (evidence string, err error) {
 		evidence, err = "a test connect was refused", l.port.Refuse()
 	} else {
 		evidence, err = "a test connect hung until its timeout", l.port.Blackhole()
+	}
+	if l.injector.virtual != nil {
+		evidence = "shut the simulated port"
 	}
 	for _, c := range l.openConns() {
 		c.drain()
