@@ -20,6 +20,8 @@ type Stage struct {
 	// Network, if set, is a simulated network for this one scenario.
 	Network chaos.Network
 	Ingest  IngestOptions
+	// Observe, if set, is given a scenario's inputs and recorder before its world opens.
+	Observe func(history.Inputs, *history.Recorder)
 
 	// starts limits how many targets start at once, and measure is told what a start cost.
 	starts  chan struct{}
@@ -104,14 +106,20 @@ func (p *play) run(ctx context.Context) {
 		p.end(ctx, err)
 		return
 	}
+	if p.Observe != nil {
+		p.Observe(p.inputs, p.recorder)
+	}
 	p.injector = chaos.NewInjector(p.network, p.recorder)
 	w, err := k.open(ctx, p)
 	for i := 0; err == nil && i < len(p.scenario.Steps); i++ {
+		p.turn()
 		err = errors.Join(p.step(ctx, w, p.scenario.Steps[i]), ctx.Err(), p.crashed())
 	}
 	if err == nil {
+		p.turn()
 		err = errors.Join(w.finish(ctx), ctx.Err(), p.crashed())
 	}
+	p.turn()
 	p.end(ctx, err)
 
 	for _, worker := range p.workers {
@@ -122,6 +130,9 @@ func (p *play) run(ctx context.Context) {
 		w.close()
 	}
 }
+
+// turn lets what a step has woken come to rest, in virtual time. Core banking's calls rank from 1.
+func (p *play) turn() { p.injector.Turn(0) }
 
 func (p *play) applies(k kind) error {
 	if p.inputs.Kind != p.Target.Info.Kind {

@@ -70,7 +70,7 @@ func (w *relayWorld) openCore() error {
 	}
 	w.bank = corebank.New(corebank.Config{
 		Format: relay.Core, Recorder: w.recorder, Dedupes: relay.Dedupes, CommitsBefore500: relay.CommitsBefore500,
-		Opening: w.values.opening, IDLength: w.values.idLength, Hurry: w.coreLink.Healed,
+		Opening: w.values.opening, IDLength: w.values.idLength, Hurry: w.coreLink.Healed, Resume: w.injector.Turn,
 		Announce: func(at string, call *corebank.Call) {
 			w.injector.Reach(chaos.Point{Link: history.LinkCore, At: at, Of: messageKind(call.Request.Op), Peer: call.Peer, Fixture: call})
 		},
