@@ -1,12 +1,17 @@
 package main
 
 import (
-	"errors"
+	"fmt"
 
 	"github.com/indoubt/indoubt/scenarios"
+	virtual "github.com/indoubt/indoubt/scenarios/simulate"
 )
 
 // simulate calls work with a player that runs the stage in virtual time.
-func simulate(scenarios.Stage, func(scenarios.Player) error) error {
-	return errors.New("--sim: this build cannot simulate")
+func simulate(stage scenarios.Stage, work func(scenarios.Player) error) error {
+	player, err := virtual.New(stage)
+	if err != nil {
+		return fmt.Errorf("--sim: %w", err)
+	}
+	return work(player)
 }
