@@ -34,7 +34,7 @@ func (f *findings) expectations(t *trace) {
 		switch {
 		case r.Probe:
 			probe = r
-		case stated[group] || !r.calm || !r.firstUse || r.Op != history.OpTransfer || r.gaveUp != nil && r.gaveUp.Stale:
+		case stated[group] || !r.calm || !r.alone || r.Op != history.OpTransfer || r.gaveUp != nil && r.gaveUp.Stale:
 		case r.Flaw != "":
 			f.expect(t, history.Expectation{Outcome: []history.Outcome{history.OutcomeNotSent}}, r, nil)
 		case !slices.ContainsFunc(r.intent.calls, rejected) && !t.overloaded(r):

@@ -44,14 +44,14 @@ type intent struct {
 // request is an attempt or a lookup, and what became of it.
 type request struct {
 	history.Sent
-	intent   *intent
-	key      *key
-	sent     moment
-	ended    moment
-	answer   *history.Answered
-	gaveUp   *history.GaveUp
-	resend   bool // an attempt whose intent had used its key before
-	firstUse bool // the first request of any kind under its key
+	intent *intent
+	key    *key
+	sent   moment
+	ended  moment
+	answer *history.Answered
+	gaveUp *history.GaveUp
+	resend bool // an attempt whose intent had used its key before
+	alone  bool // no other request under its key came before its answer, so none can have overtaken it
 	// cutOff marks a request that a fault on the channel's own link, or a kill, may have silenced.
 	// throttled marks one that such a fault only slowed, and calm one that met no fault at all.
 	cutOff, throttled, calm bool

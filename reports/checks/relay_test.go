@@ -28,7 +28,10 @@ func tell(story string, change ...func(*history.Inputs)) history.History {
 		c(&h.Inputs)
 	}
 	var now time.Duration
-	add := func(f history.Fact) { now += time.Millisecond; h.Events = append(h.Events, history.Event{At: now, Fact: f}) }
+	add := func(f history.Fact) {
+		now += time.Millisecond
+		h.Events = append(h.Events, history.Event{At: now, Fact: f})
+	}
 	requests, calls := 0, 0
 	// A fault that lasts keeps the stories clear of the rule that a calm transfer must post.
 	add(history.Fired{Link: history.LinkCore, Action: history.ActionLatency})
@@ -226,6 +229,10 @@ func TestExpectations(t *testing.T) {
 	calm := tell("send a; say E902")
 	calm.Events = calm.Events[1:]
 	g.Expect(found(checks.Judge(calm))).To(Equal("unexpected"), "a transfer that meets no fault must post")
+
+	overtaken := tell("send a; send a; post a; say E901 1; say 0000")
+	overtaken.Events = overtaken.Events[1:]
+	g.Expect(found(checks.Judge(overtaken))).To(BeEmpty(), "a copy may overtake the first request")
 }
 
 func TestSecondPostingIsNeverRetriedAway(t *testing.T) {

@@ -123,7 +123,7 @@ func (t *tracer) send(sent history.Sent, now moment) {
 		k = &key{}
 		t.keys[sent.Key] = k
 	}
-	r := &request{Sent: sent, intent: in, key: k, sent: now, ended: moment{index: never}, firstUse: !used, cutOff: t.down || t.channelShut}
+	r := &request{Sent: sent, intent: in, key: k, sent: now, ended: moment{index: never}, cutOff: t.down || t.channelShut}
 	t.requests = append(t.requests, r)
 	in.requests = append(in.requests, r)
 	t.waiting[sent.Request] = waiting{r, t.faults, t.cuts, t.throttles, t.outage}
@@ -153,6 +153,7 @@ func (t *tracer) end(number int, now moment, answer *history.Answered, gaveUp *h
 	w.cutOff = w.cutOff || w.cuts != t.cuts
 	w.throttled = w.throttles != t.throttles
 	w.calm = w.faults == t.faults && !t.lasting
+	w.alone = w.key.attempts+w.key.lookups == 1
 	if w.outage != nil && w.outage == t.outage {
 		w.outage.requests = append(w.outage.requests, w.request)
 	}

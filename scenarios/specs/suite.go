@@ -4,6 +4,7 @@ package specs
 
 import (
 	"context"
+	"reflect"
 	"regexp"
 	"slices"
 	"testing"
@@ -56,10 +57,12 @@ func (s *Suite) It(scenario scenarios.Scenario, assert func(Result)) {
 	if err := scenario.Validate(); err != nil {
 		ginkgo.Fail(scenario.Name+": "+err.Error(), 1)
 	}
-	if slices.ContainsFunc(s.all, func(other scenarios.Scenario) bool { return other.Name == scenario.Name }) {
+	// Ginkgo builds its tree for the preview and again for the run, so every scenario comes twice.
+	if i := slices.IndexFunc(s.all, func(other scenarios.Scenario) bool { return other.Name == scenario.Name }); i < 0 {
+		s.all = append(s.all, scenario)
+	} else if !reflect.DeepEqual(s.all[i], scenario) {
 		ginkgo.Fail("two scenarios of one suite are named "+scenario.Name, 1)
 	}
-	s.all = append(s.all, scenario)
 	labels := ginkgo.Label(s.label(), scenarioLabel(scenario.Name), string(scenario.SystemKind()))
 	for _, label := range scenario.Labels {
 		labels = append(labels, plainLabel(label))
