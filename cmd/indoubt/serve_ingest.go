@@ -59,7 +59,7 @@ A flag marked [$NAME] can be given in that variable instead, or in a file whose 
 func (f *ingestFlags) declare(cmd *cobra.Command) {
 	flags, c := cmd.Flags(), &f.config
 	flags.SortFlags = false
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:8090", "address for webhooks, health and metrics")
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8081", "address for webhooks, health and metrics")
 	flags.StringSliceVar(&f.roles, "role", nil, "receiver, worker, publisher or consumer (default all)")
 	flags.StringVar(&c.DatabaseURL, "database", "", "PostgreSQL URL")
 	flags.StringVar(&c.Provider.URL, "provider", "", "the provider's URL")
