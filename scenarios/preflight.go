@@ -7,29 +7,90 @@ import (
 	"strings"
 
 	"github.com/indoubt/indoubt/fixtures/target"
+	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/history"
 )
 
-// Preflight plays the smallest healthy scenario, so that a target that is not wired up gives one
-// set-up error rather than a violation in every scenario. It also measures what a start costs.
-func (s Stage) Preflight(ctx context.Context) (h history.History, cost target.Cost, err error) {
-	s.glance, s.measure = true, func(c target.Cost) { cost = c }
-	h = s.Play(ctx, Take{Scenario: kindOf(s.Target.Info.Kind).healthy()})
-	if aborted := history.All[history.Aborted](h); len(aborted) > 0 {
-		return h, cost, errors.New(aborted[0].Reason)
-	}
-	if skips := history.All[history.Skipped](h); len(skips) > 0 {
-		return h, cost, errors.New("the target file leaves no way to send a healthy transfer: " + skips[0].Reason)
-	}
-	if h.Inputs.Kind == history.KindRelay && len(history.All[history.Posted](h)) == 0 {
-		return h, cost, withOutput(h, "the target started, but a healthy transfer was not posted by core banking")
-	}
-	return h, cost, nil
+// Trial is one healthy transfer or sync, followed from hop to hop.
+type Trial struct {
+	History history.History
+	Cost    target.Cost
+	Hops    []Hop
+	// Err says why the target is not wired up. Until that is mended, nothing can be judged.
+	Err error
 }
 
-func withOutput(h history.History, cause string) error {
-	for _, output := range history.All[history.Output](h) {
-		cause += fmt.Sprintf("\nthe end of its output:\n%s", strings.TrimRight(output.Text, "\n"))
+// Hop is what was seen at one point on the way.
+type Hop struct {
+	Title string
+	// Raw is the message as it crossed the link, with secrets masked.
+	Raw    string
+	Fields []HopField
+	// Faults says what is wrong here, one sentence each.
+	Faults []string
+}
+
+// HopField is one decoded value, and where in the message it stands.
+type HopField struct{ Name, Place, Value string }
+
+func (h *Hop) fault(format string, args ...any) {
+	h.Faults = append(h.Faults, fmt.Sprintf(format, args...))
+}
+
+// Preflight makes sure that the target is wired up, so that one that is not gives one set-up error
+// rather than a violation in every scenario. It also measures what a start costs.
+func (s Stage) Preflight(ctx context.Context) (h history.History, cost target.Cost, err error) {
+	trial := s.Try(ctx)
+	return trial.History, trial.Cost, trial.Err
+}
+
+// Try plays the smallest healthy scenario on a stage that is open.
+func (s Stage) Try(ctx context.Context) Trial {
+	trial, unsure := s.try(ctx)
+	if unsure {
+		trial, _ = s.try(ctx)
 	}
-	return errors.New(cause)
+	return trial
+}
+
+// try also reports whether a busy machine could be the cause of the trial's error.
+func (s Stage) try(ctx context.Context) (trial Trial, unsure bool) {
+	s.glance, s.wiretap, s.measure = true, &wiretap{}, func(c target.Cost) { trial.Cost = c }
+	trial.History = s.Play(ctx, Take{Scenario: kindOf(s.Target.Info.Kind).healthy()})
+	h := trial.History
+	if aborted := history.All[history.Aborted](h); len(aborted) > 0 {
+		trial.Err = errors.New(aborted[0].Reason)
+		return trial, false
+	}
+	var wired, reached bool
+	if h.Inputs.Kind == history.KindIngest {
+		trial.Hops, wired = followSync(h, s.Target)
+	} else {
+		trial.Hops, wired = followTransfer(h, s.Target, s.wiretap)
+		reached = len(history.All[history.Posted](h)) > 0
+	}
+	if skips := history.All[history.Skipped](h); len(skips) > 0 {
+		trial.Err = errors.New("the target file's formats cannot carry a healthy transfer: " + skips[0].Reason)
+	} else if !wired {
+		trial.Err = notWired(s.Target, trial)
+	}
+	return trial, trial.Err != nil && reached && checks.Judge(h).NeedsConfirming()
+}
+
+// notWired names the first hop at which something is wrong. The later ones follow from it.
+func notWired(t *target.Target, trial Trial) error {
+	var text strings.Builder
+	fmt.Fprintf(&text, "target %q started, but does not work as its target file says, even without faults", t.Info.Name)
+	for _, hop := range trial.Hops {
+		for _, fault := range hop.Faults {
+			fmt.Fprintf(&text, "\n  %s: %s", hop.Title, t.Mask(fault))
+		}
+		if len(hop.Faults) > 0 {
+			break
+		}
+	}
+	for _, output := range history.All[history.Output](trial.History) {
+		fmt.Fprintf(&text, "\nthe end of its output:\n%s", target.Excerpt(output.Text))
+	}
+	return errors.New(text.String())
 }

@@ -1,9 +1,12 @@
 package scenarios
 
 import (
+	"bufio"
+	"bytes"
 	"sync"
 
 	"github.com/indoubt/indoubt/chaos"
+	"github.com/indoubt/indoubt/relay/wire"
 	"github.com/indoubt/indoubt/reports/history"
 )
 
@@ -53,4 +56,67 @@ func (t *wiretap) keep(conn *overheard, chunk chaos.Chunk) {
 	} else {
 		conn.down = append(conn.down, chunk.Data...)
 	}
+}
+
+// exchange is a request and its reply, each as it came and as a format reads it.
+type exchange struct {
+	rawRequest, rawReply string
+	request              wire.Request
+	reply                wire.Reply
+	requestErr, replyErr error
+}
+
+// transfer returns the exchange on a link that is most like a transfer: the first that was posted,
+// or else the first transfer, or else the last of any kind, since token and health calls come first.
+func (t *wiretap) transfer(link history.Link, format wire.Format) exchange {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var best exchange
+	for _, conn := range t.conns {
+		if conn.link != link {
+			continue
+		}
+		for _, ex := range conn.exchanges(format) {
+			if ex.request.Op == wire.OpTransfer && ex.reply.Code == wire.CodeOK {
+				return ex
+			} else if best.request.Op != wire.OpTransfer {
+				best = ex
+			}
+		}
+	}
+	return best
+}
+
+func (o *overheard) exchanges(format wire.Format) (all []exchange) {
+	up, down := newReplay(o.up), newReplay(o.down)
+	for lost := false; !lost && up.at < len(o.up); {
+		var ex exchange
+		ex.request, ex.requestErr = format.ReadRequest(up.Reader)
+		ex.reply, ex.replyErr = format.ReadReply(down.Reader, ex.request)
+		ex.rawRequest, ex.rawReply = up.take(ex.requestErr), down.take(ex.replyErr)
+		all, lost = append(all, ex), ex.requestErr != nil
+	}
+	return all
+}
+
+// replay reads bytes again, and knows which of them each message took.
+type replay struct {
+	*bufio.Reader
+	source *bytes.Reader
+	data   []byte
+	at     int
+}
+
+func newReplay(data []byte) *replay {
+	source := bytes.NewReader(data)
+	return &replay{Reader: bufio.NewReaderSize(source, len(data)+1), source: source, data: data}
+}
+
+// take returns the message that was just read or, if it could not be read, all that is left.
+func (r *replay) take(err error) string {
+	from := r.at
+	if r.at = len(r.data); err == nil {
+		r.at -= r.source.Len() + r.Buffered()
+	}
+	return string(r.data[min(from, r.at):r.at])
 }
