@@ -28,7 +28,7 @@ const (
 )
 
 // patience ends a command that hangs. No test waits for it.
-const patience = 5 * time.Minute
+const patience = 8 * time.Minute
 
 var (
 	binDir *tether.Dir

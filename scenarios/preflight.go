@@ -9,6 +9,7 @@ import (
 	"github.com/indoubt/indoubt/fixtures/target"
 	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/history"
+	"github.com/indoubt/indoubt/reports/plain"
 )
 
 // Trial is one healthy transfer or sync, followed from hop to hop.
@@ -69,6 +70,11 @@ func (s Stage) try(ctx context.Context) (trial Trial, unsure bool) {
 		trial.Hops, wired = followTransfer(h, s.Target, s.wiretap)
 		reached = len(history.All[history.Posted](h)) > 0
 	}
+	for _, hop := range trial.Hops {
+		for i, fault := range hop.Faults {
+			hop.Faults[i] = s.Target.Mask(fault)
+		}
+	}
 	if skips := history.All[history.Skipped](h); len(skips) > 0 {
 		trial.Err = errors.New("the target file's formats cannot carry a healthy transfer: " + skips[0].Reason)
 	} else if !wired {
@@ -83,7 +89,7 @@ func notWired(t *target.Target, trial Trial) error {
 	fmt.Fprintf(&text, "target %q started, but does not work as its target file says, even without faults", t.Info.Name)
 	for _, hop := range trial.Hops {
 		for _, fault := range hop.Faults {
-			fmt.Fprintf(&text, "\n  %s: %s", hop.Title, t.Mask(fault))
+			fmt.Fprintf(&text, "\n  %s: %s", hop.Title, plain.Line(fault))
 		}
 		if len(hop.Faults) > 0 {
 			break

@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/indoubt/indoubt/reports/plain"
 )
 
 // The bytes of a message are shown in rows of this many, up to a limit.
@@ -22,14 +23,14 @@ func (t Trial) Print(out io.Writer) {
 		printRaw(out, hop.Raw)
 		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 		for _, field := range hop.Fields {
-			fmt.Fprintf(table, "   %s\t%s\t%s\n", field.Name, field.Place, field.Value)
+			fmt.Fprintf(table, "   %s\t%s\t%s\n", plain.Line(field.Name), plain.Line(field.Place), plain.Line(field.Value))
 		}
 		_ = table.Flush() // as with Fprintf, a terminal that has gone is nobody's to tell
 		if hop.Raw == "" && len(hop.Fields) == 0 {
 			fmt.Fprintln(out, "   nothing")
 		}
 		for _, fault := range hop.Faults {
-			fmt.Fprintf(out, "   WRONG: %s\n", fault)
+			fmt.Fprintf(out, "   WRONG: %s\n", plain.Line(fault))
 		}
 		fmt.Fprintln(out)
 	}
@@ -44,8 +45,7 @@ func printRaw(out io.Writer, raw string) {
 				fmt.Fprintf(out, "   and %d more bytes\n", len(raw)-offset)
 				return
 			}
-			quoted := strconv.Quote(string(row))
-			fmt.Fprintf(out, "   %4d |%s|\n", offset, strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`))
+			fmt.Fprintf(out, "   %4d |%s|\n", offset, plain.Line(string(row)))
 			offset += len(row)
 		}
 	}

@@ -1,0 +1,3 @@
+FROM scratch
+COPY indoubt /indoubt
+ENTRYPOINT ["/indoubt"]
