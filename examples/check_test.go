@@ -36,6 +36,8 @@ const ownCore = `core:
     - {is: from, json: from_account}
     - {is: to, json: to_account}
     - {is: amount, json: amount}
+    - {is: currency, json: currency}
+    - {is: memo, json: memo}
 `
 
 func TestAWrongLayoutIsOneSetUpError(t *testing.T) {
@@ -45,10 +47,10 @@ func TestAWrongLayoutIsOneSetUpError(t *testing.T) {
 		"path":          {`"/v1/transfers"`, `"/v2/pay?token=x"`, "", `its last request, "POST /v2/pay", is not`},
 		"field name":    {`"to_account"`, `"payee"`, "", "core banking cannot read the request: to_account"},
 		"scale":         {"int(amount)", "int(amount) // 100", ownCore, "amount is 500, but the channel sent 50000 in amount at byte 96"},
-		"reply field":   {"return POSTED, receipt(reply)", "return POSTED, receipt(reply)[:16] + b'X' * 29", "", "cannot read the reply: balance at byte 84"},
-		"reply length":  {"% len(message) +", "% (len(message) - 5) +", "", "cannot read the reply: posted_at at byte 99"},
+		"reply field":   {"return POSTED, receipt(reply)", "return POSTED, receipt(reply)[:16] + b'X' * 29", "", "cannot read the reply: balance after at byte 84"},
+		"reply length":  {"% len(message) +", "% (len(message) - 5) +", "", "cannot read the reply: posted at at byte 99"},
 		"unlisted code": {`POSTED = b"0000"`, `POSTED = b"OK00"`, ownCore, `at byte 64 is "OK00", which no row`},
-		"receipt":       {"reply['balance']", "reply['balance'] // 10", ownCore, "balance at byte 84 is "},
+		"receipt":       {"reply['balance']", "reply['balance'] // 10", ownCore, "balance after at byte 84 is "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
