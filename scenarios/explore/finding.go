@@ -40,11 +40,7 @@ func (s *search) explain(ctx context.Context) {
 		shrunk := make([]*scenarios.Scenario, len(chosen))
 		var shrinking sync.WaitGroup
 		for i, suspect := range chosen {
-			shrinking.Go(func() {
-				if !suspect.clock || s.breaks(ctx, suspect.scenario, suspect.cause.check, 1) {
-					shrunk[i] = new(s.shrink(ctx, suspect.scenario, suspect.cause.check))
-				}
-			})
+			shrinking.Go(func() { shrunk[i] = s.shrink(ctx, suspect) })
 		}
 		shrinking.Wait()
 		s.establish(ctx, chosen, shrunk)
@@ -138,13 +134,8 @@ func (s *search) reproduce(ctx context.Context, f *Finding, source *suspect) {
 	if i := slices.IndexFunc(scenario.Steps, func(step scenarios.Step) bool { return step.Fault != nil }); i >= 0 && scenario.Steps[i].Fault.Nth <= 1 {
 		f.Scenario = withFault(scenario, i, func(fault *scenarios.Fault) { fault.Optional = false })
 	}
-	for _, h := range s.playAll(ctx, f.Scenario, Trials) {
-		if violates(h, f.Check) {
-			if f.Reproduced++; f.Reproduced == 1 {
-				f.histories = []history.History{h}
-			}
-		}
-	}
+	failures := s.failures(ctx, f.Scenario, source, Trials)
+	f.Reproduced, f.histories = len(failures), failures[:min(len(failures), 1)]
 	if f.Reproduced == 0 && !source.clock {
 		// A second posting or a false answer needs no second run: the schedule stands as it was seen.
 		f.Scenario.Steps, f.Scenario.Expect = source.scenario.Steps, source.scenario.Expect

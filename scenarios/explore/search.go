@@ -64,7 +64,8 @@ func (s *search) try(ctx context.Context) {
 	for range s.runner.Jobs {
 		workers.Go(func() {
 			for next, ok := s.next(admitting); ok; next, ok = s.next(admitting) {
-				take := scenarios.Take{Scenario: s.stages[next.stage].schedule(next.position), Seed: s.options.Seed, Withdrawn: admitting.Done()}
+				take := scenarios.Take{Scenario: s.stages[next.stage].schedule(next.position), Withdrawn: admitting.Done()}
+				take.Seed = s.options.Seed + uint64(next.position) // in virtual time, each seed is another interleaving
 				take.Scenario.Name = fmt.Sprintf("schedule-%d-%d", next.stage+1, next.position+1)
 				h := s.runner.Player.Play(ctx, take)
 				if len(h.Events) > 0 && ctx.Err() == nil && s.tally(next, take, h) && s.options.First {

@@ -12,48 +12,55 @@ import (
 )
 
 // shrink drops and simplifies steps while the same check still fails. A run is mostly waiting, so
-// each round tries all its candidates at once and takes the best.
-func (s *search) shrink(ctx context.Context, scenario scenarios.Scenario, check checks.Name) scenarios.Scenario {
-	// A candidate must fail twice, or shrinking would trade a sure failure for a race.
+// each round tries all its candidates at once and takes the best. It returns nil for a failure that
+// rests on the clock and does not come again.
+func (s *search) shrink(ctx context.Context, from *suspect) *scenarios.Scenario {
 	const runs = 2
+	scenario, needed := from.scenario, 0
 	for ctx.Err() == nil {
 		candidates := smaller(scenario)
-		fails := make([]bool, len(candidates))
+		if needed == 0 {
+			candidates = append(candidates, scenario)
+		}
+		failures := make([]int, len(candidates))
 		var trying sync.WaitGroup
 		for i, candidate := range candidates {
-			trying.Go(func() { fails[i] = s.breaks(ctx, candidate, check, runs) })
+			trying.Go(func() { failures[i] = len(s.failures(ctx, candidate, from, runs)) })
 		}
 		trying.Wait()
-		best := slices.Index(fails, true)
+		if needed == 0 {
+			// A candidate must fail as often as the schedule does, or a sure failure would shrink to a race.
+			own := failures[len(failures)-1]
+			if own == 0 && from.clock {
+				return nil
+			}
+			needed, failures = max(own, 1), failures[:len(failures)-1]
+		}
+		best := slices.IndexFunc(failures, func(n int) bool { return n >= needed })
 		if best < 0 {
 			break
 		}
 		scenario = candidates[best]
 	}
-	return scenario
+	return &scenario
 }
 
-func (s *search) breaks(ctx context.Context, scenario scenarios.Scenario, check checks.Name, runs int) bool {
-	return !slices.ContainsFunc(s.playAll(ctx, scenario, runs), func(h history.History) bool { return !violates(h, check) })
-}
-
-// playAll plays a scenario several times at once, within the search's number of jobs.
-func (s *search) playAll(ctx context.Context, scenario scenarios.Scenario, runs int) []history.History {
+// failures plays a scenario several times at once, with seeds that count up from the suspect's, and
+// returns the runs that break the suspect's check.
+func (s *search) failures(ctx context.Context, scenario scenarios.Scenario, from *suspect, runs int) []history.History {
 	histories := make([]history.History, runs)
 	var playing sync.WaitGroup
 	for i := range histories {
 		playing.Go(func() {
 			s.slots <- struct{}{}
 			defer func() { <-s.slots }()
-			histories[i] = s.runner.Player.Play(ctx, scenarios.Take{Scenario: scenario, Seed: s.options.Seed + uint64(i)})
+			histories[i] = s.runner.Player.Play(ctx, scenarios.Take{Scenario: scenario, Seed: from.history.Inputs.Seed + uint64(i)})
 		})
 	}
 	playing.Wait()
-	return histories
-}
-
-func violates(h history.History, check checks.Name) bool {
-	return slices.ContainsFunc(checks.Judge(h).Violations, func(v checks.Violation) bool { return v.Check == check })
+	return slices.DeleteFunc(histories, func(h history.History) bool {
+		return !slices.ContainsFunc(checks.Judge(h).Violations, func(v checks.Violation) bool { return v.Check == from.cause.check })
+	})
 }
 
 // smaller returns the valid scenarios that are one move smaller, the boldest moves first.
