@@ -57,7 +57,7 @@ type play struct {
 	workers []*target.Instance
 	started func() // lets the next take start
 	// unfired counts, by fault, the firings that `await: fired` waits for.
-	unfired map[int]int
+	unfired map[int]*firings
 	// firedUpTo is how far the history has been searched for them.
 	firedUpTo int
 }
@@ -72,7 +72,7 @@ func (s Stage) Play(ctx context.Context, take Take) history.History {
 	scenario, name := take.Scenario, fnv.New64a()
 	name.Write([]byte(scenario.Name))
 	p := &play{Stage: s, scenario: scenario, recorder: history.NewRecorder(), network: s.Network, started: started,
-		random: rand.New(rand.NewPCG(take.Seed, name.Sum64())), unfired: map[int]int{},
+		random: rand.New(rand.NewPCG(take.Seed, name.Sum64())), unfired: map[int]*firings{},
 		inputs: history.Inputs{
 			Scenario: scenario.Name, About: scenario.About, File: scenario.File, Labels: scenario.Labels, Kind: scenario.SystemKind(),
 			Repeat: take.Repeat, Confirming: take.Confirming, Seed: take.Seed, StartedAt: time.Now().UTC(),

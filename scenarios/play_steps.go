@@ -3,6 +3,7 @@ package scenarios
 import (
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/indoubt/indoubt/chaos"
@@ -15,10 +16,8 @@ func (p *play) step(ctx context.Context, w world, step Step) error {
 	switch {
 	case step.Fault != nil:
 		return p.arm(w, *step.Fault)
-	case step.Heal == AllLinks:
-		p.injector.Heal()
 	case step.Heal != "":
-		p.injector.Heal(step.Heal)
+		p.heal(step.Heal)
 	case step.Wait != "":
 		pause(ctx, step.Wait.Of(p.inputs.Timeouts))
 	case step.Await != nil && step.Await.Fired:
@@ -58,10 +57,23 @@ func (p *play) arm(w world, f Fault) error {
 	if err := w.aim(f, &fault); err != nil {
 		return err
 	}
-	if number := p.injector.Arm(fault); !f.Optional {
-		p.unfired[number] = max(int(f.Times), 1)
-	}
+	p.unfired[p.injector.Arm(fault)] = &firings{f.Link, max(int(f.Times), 1)}
 	return nil
+}
+
+// firings is how often a fault on a link has yet to fire.
+type firings struct {
+	link history.Link
+	left int
+}
+
+func (p *play) heal(link history.Link) {
+	if link == AllLinks {
+		p.injector.Heal()
+	} else {
+		p.injector.Heal(link)
+	}
+	maps.DeleteFunc(p.unfired, func(_ int, f *firings) bool { return link == AllLinks || f.link == link })
 }
 
 // awaitFired gives up in silence: a fault that never fires is for the checks to report.
@@ -72,8 +84,8 @@ func (p *play) awaitFired(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, p.patience())
 	defer cancel()
 	p.firedUpTo, _ = p.recorder.Await(ctx, p.firedUpTo, func(e history.Event) bool {
-		if fired, ok := e.Fact.(history.Fired); ok {
-			if p.unfired[fired.Fault]--; p.unfired[fired.Fault] <= 0 {
+		if fired, ok := e.Fact.(history.Fired); ok && p.unfired[fired.Fault] != nil {
+			if p.unfired[fired.Fault].left--; p.unfired[fired.Fault].left == 0 {
 				delete(p.unfired, fired.Fault)
 			}
 		}
@@ -107,7 +119,7 @@ func (p *play) worker(number int) (*target.Instance, error) {
 
 // recover heals every link, and restarts each process that a kill has left down.
 func (p *play) recover(ctx context.Context) error {
-	p.injector.Heal()
+	p.heal(AllLinks)
 	down := make([]bool, len(p.workers))
 	for _, event := range p.recorder.Events() {
 		switch fact := event.Fact.(type) {

@@ -46,7 +46,11 @@ func (w *relayWorld) storm(ctx context.Context, s Storm) error {
 			return nil
 		})
 	}
-	return group.Wait()
+	err := group.Wait()
+	if s.Faults > 0 {
+		w.heal(AllLinks) // or a fault that the storm never reached would take a later step
+	}
+	return err
 }
 
 // armStorm draws a storm's faults from the seed. Each ends one message at once, so that the storm
