@@ -244,8 +244,8 @@ func TestACodeWithoutARowClaimsNoMoreThanItMeans(t *testing.T) {
 }
 
 func TestALookupsOwnTroubleIsNotTheTransfers(t *testing.T) {
-	f := mustLoad(t, "core: {outcomes: [{status: 200, is: posted}, {status: [500, 404, 422], is: failed}]}")
-	for status, want := range map[int]wire.Outcome{500: wire.Unknown, 404: wire.Unknown, 422: wire.Failed} {
+	f := mustLoad(t, "core: {outcomes: [{status: 200, is: posted}, {status: [500, 404, 409, 422], is: failed}]}")
+	for status, want := range map[int]wire.Outcome{500: wire.Unknown, 404: wire.Unknown, 409: wire.Unknown, 422: wire.Failed} {
 		transfer, _ := f.ReadReply(stream(answer(status, "")), rent)
 		lookup, _ := f.ReadReply(stream(answer(status, "")), wire.Request{Op: wire.OpLookup, Key: guid})
 		equal(t, "transfer and lookup", []any{status, transfer.Code.Outcome(), lookup.Code.Outcome()}, []any{status, wire.Failed, want})

@@ -139,9 +139,9 @@ func (t *table) read(status int, result func(*field) string) (code Code, own str
 	return code, own
 }
 
-// isTrouble reports a status that a server or gateway sends about the call itself.
+// isTrouble reports a status that may be about the call itself. Only 402 and 422 surely are not.
 func isTrouble(status int) bool {
-	return status >= http.StatusInternalServerError || slices.Contains([]int{400, 401, 403, 404, 405, 408, 429}, status)
+	return status >= http.StatusMultipleChoices && status != http.StatusPaymentRequired && status != http.StatusUnprocessableEntity
 }
 
 // How closely a row can fit a reply.

@@ -1,0 +1,24 @@
+# The same relay before a core that ignores the key. It fails with duplicate-transfer.
+# From the top of the checkout:
+#   bin/indoubt run --target examples/idempotent-relay/plain-core.yaml
+name: idempotent-relay-plain-core
+kind: relay
+start:
+  command: [python3, -S, relay.py, "${LISTEN_HOST}", "${LISTEN_PORT}", "${CORE_HOST}", "${CORE_PORT}"]
+timeouts: {connect: 1s, read: 2s, answer: 4s}
+channel:
+  protocol: http
+  outcomes:
+    - {status: 200, result: OK, is: posted}
+    - {status: 422, is: failed}
+    - {status: 503, result: NOT_SENT, is: not_sent}
+    - {status: 504, is: unknown}
+core:
+  dedupes: false
+  request:
+    - {header: Idempotency-Key, is: key}
+    - {json: from_account, is: from}
+    - {json: to_account, is: to}
+    - {json: amount, is: amount}
+    - {json: currency, is: currency}
+    - {json: memo, is: memo}
