@@ -1,4 +1,5 @@
-# nginx at its defaults never sends a POST twice. From the top of the checkout:
+# nginx at its defaults never sends a POST twice. Like any plain proxy it passes on whatever the core
+# says, so it fails leaked-text and wrong-reply. From the top of the checkout:
 #   bin/indoubt run --target examples/nginx-relay/defaults.yaml
 name: nginx-defaults
 kind: relay

@@ -204,5 +204,6 @@ func httpError(err error, r *bufio.Reader) error {
 	case errors.Is(err, fasthttp.ErrBodyTooLarge):
 		return lostAt("body", fmt.Sprintf("it is longer than %d bytes", MaxMessage))
 	}
-	return lostAt("HTTP message", fmt.Sprintf("%.200s", err))
+	reason, _, _ := strings.Cut(err.Error(), ": buffer size=")
+	return lostAt("HTTP message", fmt.Sprintf("%.200s", reason))
 }

@@ -126,6 +126,10 @@ func (d *Doc) syntaxError(text string, err error) error {
 		switch line := lines[at.line-1]; {
 		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 			hint = " (indent with spaces, not tabs)"
+		case strings.ContainsAny(line, "\u00a0\u3000"):
+			hint = " (the line has a no-break or wide space; type a plain one)"
+		case strings.HasPrefix(line, "```"):
+			hint = " (take away the Markdown fence)"
 		case strings.Contains(line, "${"):
 			hint = " (inside [ ] or { }, a value with ${NAME} needs quotes)"
 		}

@@ -147,6 +147,8 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		{"codes: " + strings.Repeat("[", 50_000), "nested more than 64 deep"},
 		{strings.Repeat("- ", 50_000), "nested more than 64 deep"},
 		{strings.Repeat("a: 1\n", yamlfile.MaxKeys+1), "more than 5000 keys"},
+		{"name:\u00a0a\nenv: {}", "f:1:1: this is not valid YAML: unexpected key name (the line has a no-break"},
+		{"```yaml\nname: a\n```", "Markdown fence"},
 		{bomb, "aliases repeat more than"},
 		{strings.Repeat("#", yamlfile.MaxBytes+1), "larger than 4 MB"},
 	} {
