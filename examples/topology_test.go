@@ -97,7 +97,7 @@ func storedSums(ctx context.Context, url string) (map[string]accountSums, error)
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Close(ctx)
+	defer func() { _ = conn.Close(ctx) }()
 	rows, _ := conn.Query(ctx, `
 		SELECT account_id, count(*), sum(amount), (SELECT coalesce(sum(total), 0) FROM budgets b WHERE b.account_id = t.account_id)
 		FROM transactions t WHERE NOT removed GROUP BY 1`)
@@ -151,7 +151,7 @@ func fetchText(ctx context.Context, method, url, body string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	reply, err := io.ReadAll(response.Body)
 	if err == nil && response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("%s answered %d: %s", url, response.StatusCode, reply)

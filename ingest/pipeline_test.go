@@ -194,7 +194,7 @@ func TestRawPagesInAFolder(t *testing.T) {
 	}
 	file, err := os.Open(kept[0])
 	must(t, err)
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	expectRawPage(t, file)
 }
 

@@ -158,7 +158,7 @@ func call(t testing.TB, method, url, body string) (status int, reply string) {
 	must(t, err)
 	response, err := http.DefaultClient.Do(request)
 	must(t, err)
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	data, err := io.ReadAll(response.Body)
 	must(t, err)
 	return response.StatusCode, string(data)

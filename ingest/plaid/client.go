@@ -128,7 +128,7 @@ func (c *Client) call(ctx context.Context, path string, call request) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	defer res.Body.Close()
+	defer func() { _ = res.Body.Close() }()
 	reply, err := io.ReadAll(io.LimitReader(res.Body, maxReplyBytes+1))
 	switch {
 	case err != nil:

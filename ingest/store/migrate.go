@@ -25,7 +25,7 @@ func (db *DB) Migrate(ctx context.Context) error {
 	// The lock belongs to the session, which must therefore end if its client vanishes.
 	config.RuntimeParams["idle_session_timeout"] = milliseconds(2 * db.timeout)
 	session := stdlib.OpenDB(*config)
-	defer session.Close()
+	defer func() { _ = session.Close() }()
 	session.SetMaxOpenConns(1)
 	// goose's own lock is polled once a second at best.
 	if _, err := session.ExecContext(ctx, `SELECT pg_advisory_lock(hashtext('indoubt migrate ' || current_schema()))`); err != nil {
