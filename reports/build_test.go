@@ -116,3 +116,16 @@ func TestAgainSurvivesAShell(t *testing.T) {
 		}
 	}
 }
+
+func TestALateAnswerBesideADuplicateIsNotCalledBroken(t *testing.T) {
+	both := newScript("a").transfer("paid", "", 2)
+	both.Events = append(both.Events, late("a").Events[5:]...)
+	dir := write(t, record(both.History), reports.Options{})
+	front, _, _ := strings.Cut(read(t, dir, "report.html"), `<div class="pair">`)
+	if !strings.Contains(front, "duplicate-transfer") || strings.Contains(front, "no-answer") {
+		t.Error("page one must name the duplicate and not the late answer")
+	}
+	if summary := read(t, dir, "summary.md"); !strings.Contains(summary, "no-answer (rests on the clock, unconfirmed)") {
+		t.Errorf("the summary is:\n%s", summary)
+	}
+}

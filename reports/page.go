@@ -2,11 +2,14 @@ package reports
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/diagram"
@@ -77,7 +80,7 @@ func writePage(w io.Writer, rec Record, r Report) error {
 	}
 	p := page{
 		Report: r, Mark: folder.Mark, Style: Style(), Word: verdictWord(r.Verdict), Qualifiers: r.qualifiers(),
-		Particulars: particulars(r), Ledger: reconcile(rec, r.Scenarios),
+		Particulars: slices.Insert(particulars(r), 3, promises(rec)...), Ledger: reconcile(rec, r.Scenarios),
 	}
 	ordered := failuresFirst(r.Scenarios)
 	anchors, err := p.describe(templates, rec, ordered)
@@ -87,6 +90,28 @@ func writePage(w io.Writer, rec Record, r Report) error {
 	p.Broken = brokenGuarantees(r, ordered, anchors)
 	p.Matrix = newMatrix(rec, ordered, anchors)
 	return templates.Execute(w, p)
+}
+
+// promises gives what the target file claims, by which the target was judged.
+func promises(rec Record) []particular {
+	if len(rec.Histories) == 0 {
+		return nil
+	}
+	in := rec.Histories[0].Inputs
+	var features, timeouts []string
+	for _, feature := range in.Features {
+		features = append(features, plain.Line(string(feature)))
+	}
+	t := in.Timeouts
+	for i, timeout := range []time.Duration{t.Connect, t.Read, t.Answer, t.Settle} {
+		if timeout > 0 {
+			timeouts = append(timeouts, []string{"connect", "read", "answer", "settle"}[i]+" "+timeout.String())
+		}
+	}
+	return []particular{
+		{Label: "Features", Value: cmp.Or(strings.Join(features, ", "), "none claimed")},
+		{Label: "Timeouts", Value: cmp.Or(strings.Join(timeouts, ", "), unrecorded)},
+	}
 }
 
 func verdictWord(v checks.Verdict) string { return strings.ToUpper(string(v)) }
@@ -138,7 +163,7 @@ func brokenGuarantees(r Report, ordered []Scenario, anchors []anchor) []broken {
 		b := broken{Check: check}
 		for i, s := range ordered {
 			switch {
-			case !violates(s.Violations, check.Name):
+			case !s.breaks(check.Name):
 			case len(b.Scenarios) < linked:
 				b.Scenarios = append(b.Scenarios, anchors[i])
 			default:

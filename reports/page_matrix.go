@@ -16,6 +16,8 @@ type matrix struct {
 	Columns []matrixColumn
 	Rows    []matrixRow
 	Legend  []faultKind
+	// These say which marks need explaining.
+	Broken, Waived, Unconfirmed, NotMade bool
 }
 
 // faultKind is a fault without its settings. The zero value stands for no fault.
@@ -41,11 +43,11 @@ type matrixRow struct {
 	Cells []matrixCell
 }
 
-// matrixCell counts scenarios. Where is the first in which the guarantee was broken or waived.
+// matrixCell counts scenarios. Where is the first of the gravest sort.
 type matrixCell struct {
-	Made, Broken, Waived int
-	Where                anchor
-	First                bool
+	Made, Broken, Waived, Unconfirmed int
+	Where                             anchor
+	First                             bool
 }
 
 func newMatrix(rec Record, scenarios []Scenario, anchors []anchor) matrix {
@@ -70,6 +72,8 @@ func newMatrix(rec Record, scenarios []Scenario, anchors []anchor) matrix {
 			for _, i := range met[kind] {
 				cell.add(row.Name, scenarios[i], anchors[i])
 			}
+			m.Broken, m.Waived, m.Unconfirmed = m.Broken || cell.Broken > 0, m.Waived || cell.Waived > 0, m.Unconfirmed || cell.Unconfirmed > 0
+			m.NotMade = m.NotMade || cell == matrixCell{First: first}
 			m.Rows[r].Cells = append(row.Cells, cell)
 		}
 	}
@@ -92,7 +96,7 @@ func (m *matrix) addColumn(kind faultKind, scenarios int) (first bool) {
 
 func (c *matrixCell) add(check checks.Name, s Scenario, at anchor) {
 	switch {
-	case violates(s.Violations, check):
+	case s.breaks(check):
 		if c.Broken++; c.Broken == 1 {
 			c.Where = at
 		}
@@ -100,13 +104,13 @@ func (c *matrixCell) add(check checks.Name, s Scenario, at anchor) {
 		if c.Waived++; c.Waived+c.Broken == 1 {
 			c.Where = at
 		}
+	case slices.ContainsFunc(s.Violations, func(v checks.Violation) bool { return v.Check == check }):
+		if c.Unconfirmed++; c.Unconfirmed+c.Waived+c.Broken == 1 {
+			c.Where = at
+		}
 	case !slices.Contains(s.NotMade, check):
 		c.Made++
 	}
-}
-
-func violates(violations []checks.Violation, check checks.Name) bool {
-	return slices.ContainsFunc(violations, func(v checks.Violation) bool { return v.Check == check })
 }
 
 func faultKinds(h history.History) map[faultKind]bool {

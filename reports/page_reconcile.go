@@ -48,7 +48,7 @@ func (t *reconciliation) total() {
 	t.Rows = slices.DeleteFunc(t.Rows, func(row countRow) bool { return slices.Equal(row.Cells, t.Total) })
 	for _, row := range t.Rows {
 		for i, cell := range row.Cells {
-			t.Total[i].tally(cell.N, cell.Wrong)
+			t.Total[i].N += cell.N
 		}
 	}
 }

@@ -20,14 +20,16 @@ func reconcileRelay(rec Record, scenarios []Scenario) reconciliation {
 	t := reconciliation{
 		Head: []string{"Last answer", "Intents", "Attempts", "Calls", "Postings", "Never posted", "Posted once", "Duplicated by the channel", "Duplicated by the relay"},
 		About: "An intent is one press of the button, and an attempt is each time that the channel sent it. " +
-			"Calls and postings are core banking's own counts. A channel that sends again under a new key causes a " +
-			"duplicate on any relay; some scenarios do that on purpose, and it fails no relay.",
+			"Calls and postings are core banking's own counts, the harness's probes included. A marked figure takes in a violation. " +
+			"A channel that sends again under a new key causes a duplicate on any relay; some scenarios do that on purpose, and it fails no relay.",
 	}
 	for _, label := range labels {
 		t.row(label)
 	}
 	for _, s := range scenarios {
-		found, excused := checks.Reconcile(rec.deciding(s)), channelsDoing(s)
+		found := checks.Reconcile(rec.deciding(s))
+		resent, duplicated := intentsWith(s, checks.ChannelResend), intentsWith(s, checks.DuplicateTransfer)
+		misreported := intentsWith(s, checks.FalseSuccess, checks.FalseFailure, checks.FalseNotSent)
 		for _, intent := range found.Intents {
 			// An outcome that is none of these counts as the last.
 			at := slices.Index(outcomes, intent.Requests[len(intent.Requests)-1].Outcome)
@@ -36,12 +38,12 @@ func reconcileRelay(rec Record, scenarios []Scenario) reconciliation {
 			row[attempts].N += intent.Attempts
 			row[calls].N += len(intent.Calls)
 			row[postings].N += len(intent.Postings)
-			switch {
+			switch name := plain.Line(intent.Name); {
 			case len(intent.Postings) == 0:
-				row[never].N++
+				row[never].tally(1, misreported[name])
 			case len(intent.Postings) == 1:
-				row[once].N++
-			case excused[plain.Line(intent.Name)]:
+				row[once].tally(1, misreported[name])
+			case resent[name] && !duplicated[name]:
 				row[byChannel].N++
 			default:
 				row[byRelay].tally(1, true)
@@ -53,22 +55,15 @@ func reconcileRelay(rec Record, scenarios []Scenario) reconciliation {
 	return t
 }
 
-// channelsDoing names the intents whose duplicates the checks laid to the channel alone.
-func channelsDoing(s Scenario) map[string]bool {
-	excused := map[string]bool{}
-	for _, note := range s.Notes {
-		excused[note.Subject] = excused[note.Subject] || note.Check == checks.ChannelResend
-	}
-	violations := slices.Clone(s.Violations)
-	for _, w := range s.Waived {
-		violations = append(violations, w.Violation)
-	}
-	for _, v := range violations {
-		if v.Check == checks.DuplicateTransfer {
-			delete(excused, v.Subject)
+// intentsWith names the intents of which any of some checks had something to say, waived or not.
+func intentsWith(s Scenario, names ...checks.Name) map[string]bool {
+	intents := map[string]bool{}
+	for _, v := range s.findings() {
+		if slices.Contains(names, v.Check) {
+			intents[v.Subject] = true
 		}
 	}
-	return excused
+	return intents
 }
 
 // relayStory tells what became of each intent, first of those that a violation names.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/indoubt/indoubt/reports/checks"
@@ -68,7 +69,10 @@ func (v *scenarioPage) fill(rec Record, rows int) {
 	v.Took = plain.Duration(time.Duration(v.Seconds * float64(time.Second)))
 	v.Remarks, v.MoreRemarks = remarks(v.Scenario, pageRemarks)
 	v.Comparisons, v.MoreComparisons = firstOf(v.Comparisons, pageComparisons, func(c checks.Comparison) bool { return !c.Met })
-	subjects := subjectsOf(v.Scenario)
+	var subjects []string
+	for _, finding := range v.findings() {
+		subjects = append(subjects, finding.Subject)
+	}
 	for n, index := range v.Histories {
 		h := rec.Histories[index]
 		run := runPage{Story: story(h, subjects), Diagram: diagram.Draw(h, diagram.Options{Rows: rows, Subjects: subjects})}
@@ -99,15 +103,13 @@ func firstOf[T any](items []T, limit int, urgent func(T) bool) ([]T, int) {
 	return kept, len(items) - limit
 }
 
-func subjectsOf(s Scenario) []string {
-	var subjects []string
-	for _, v := range slices.Concat(s.Violations, s.Suspected, s.Notes) {
-		subjects = append(subjects, v.Subject)
-	}
+// findings returns all that the checks said of a scenario.
+func (s Scenario) findings() []checks.Violation {
+	all := slices.Concat(s.Violations, s.Suspected, s.Notes)
 	for _, w := range s.Waived {
-		subjects = append(subjects, w.Subject)
+		all = append(all, w.Violation)
 	}
-	return subjects
+	return all
 }
 
 func faultsOf(h history.History) []faultEvidence {
@@ -136,15 +138,19 @@ func faultsOf(h history.History) []faultEvidence {
 
 func faultWords(f history.Armed) string {
 	words := string(f.Action)
-	if f.Detail != "" {
+	if strings.HasPrefix(f.Detail, words) {
+		words = f.Detail
+	} else if f.Detail != "" {
 		words += " (" + f.Detail + ")"
 	}
-	if f.Link != "" {
+	if f.Action == history.ActionKill {
+		words += " the target"
+	} else if f.Link != "" {
 		words += " on the " + string(f.Link) + " link"
 	}
 	moments := map[string]string{
 		"now": "at once", "connecting": "while connecting", "request": "in the request", "reply": "in the reply",
-		"received": "once the request was received", "committed": "after the commit",
+		"received": "once the request was received", "committed": "after the commit", "commit": "before the commit",
 	}
 	return words + ", " + cmp.Or(moments[f.At], fmt.Sprintf("at %q", f.At))
 }

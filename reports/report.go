@@ -3,6 +3,7 @@ package reports
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/indoubt/indoubt/reports/attest"
 	"github.com/indoubt/indoubt/reports/checks"
@@ -82,6 +83,15 @@ func (s Scenario) Title() string {
 		return s.Name
 	}
 	return fmt.Sprintf("%s #%d", s.Name, s.Repeat+1)
+}
+
+// Unconfirmed reports a violation that a busy machine could have caused, and that had no second
+// run because another one had already failed the scenario.
+func (s Scenario) Unconfirmed(v checks.Violation) bool { return v.Clock && len(s.Histories) < 2 }
+
+// breaks reports whether the scenario is beyond doubt a violation of a check.
+func (s Scenario) breaks(check checks.Name) bool {
+	return slices.ContainsFunc(s.Violations, func(v checks.Violation) bool { return v.Check == check && !s.Unconfirmed(v) })
 }
 
 // judged reports whether the scenario came to a verdict on the target.

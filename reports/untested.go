@@ -29,7 +29,7 @@ func notTested(rec Record, scenarios []Scenario) []string {
 	add(len(run.Unselected) > 0, "--only %s left out %s: %s",
 		quote(run.Only), plain.Count(len(run.Unselected), "scenario"), plain.List(run.Unselected, namesListed))
 	for _, skip := range skips(scenarios) {
-		add(true, "%s skipped (%s): %s", plain.Count(len(skip.names), "scenario"), firstLine(skip.reason), plain.List(skip.names, namesListed))
+		add(true, "%s skipped (%s): %s", plain.Count(len(skip.names), "scenario"), firstLine(skip.reason), plain.List(skip.names, 2))
 	}
 	unmade := neverMade(scenarios)
 	add(len(unmade) > 0, "The target gave no means to make %s: %s", plain.Count(len(unmade), "check"), plain.List(unmade, len(unmade)))

@@ -66,6 +66,9 @@ func (r Report) Statement() string {
 
 const unrecorded = "not recorded"
 
+// Missing reports that the run does not have this particular.
+func (p particular) Missing() bool { return p.Value == unrecorded }
+
 // particular is one labelled line of what identifies a run.
 type particular struct {
 	Label, Value string
@@ -84,7 +87,11 @@ func particulars(r Report) []particular {
 	if origin.Modified {
 		commit += ", with uncommitted changes"
 	}
-	tool := fmt.Sprintf("indoubt %s (%s)", run.Version, run.Command)
+	target := run.Target.Name
+	if run.Target.Ref != target {
+		target += " (" + run.Target.Ref + ")"
+	}
+	tool := fmt.Sprintf("indoubt %s, version %s", run.Command, run.Version)
 	if run.Merged > 0 {
 		tool += ", merged from " + plain.Count(run.Merged, "shard")
 	}
@@ -93,7 +100,7 @@ func particulars(r Report) []particular {
 		signer = r.Signer.Fingerprint
 	}
 	all := []particular{
-		{Label: "Target", Value: fmt.Sprintf("%s (%s), %s", run.Target.Name, run.Target.Ref, whose)},
+		{Label: "Target", Value: target + ", " + whose},
 		{Label: "Digest", Value: run.Target.Digest, Code: true},
 		{Label: "Digest of", Value: plain.List(run.Target.Digested, 8)},
 		{Label: "Commit", Value: commit, Code: true},
@@ -175,7 +182,14 @@ func remarks(s Scenario, limit int) (shown []remark, more int) {
 		}
 	}
 	for _, v := range s.Violations {
-		add("", v)
+		if !s.Unconfirmed(v) {
+			add("", v)
+		}
+	}
+	for _, v := range s.Violations {
+		if s.Unconfirmed(v) {
+			add("rests on the clock, unconfirmed", v)
+		}
 	}
 	for _, w := range s.Waived {
 		add("waived", w.Violation)
@@ -210,7 +224,7 @@ func targetOutput(h history.History, limit int) string {
 func (r Report) Print(w io.Writer) {
 	fmt.Fprintf(w, "The run's verdict is %s. %s\n  %s\n", r.Heading(), r.Statement(), r.Counts)
 	for _, p := range particulars(r) {
-		if p.Value != unrecorded {
+		if !p.Missing() {
 			fmt.Fprintf(w, "  %-12s %s\n", p.Label, p.Value)
 		}
 	}

@@ -34,7 +34,7 @@ type Options struct {
 const (
 	maxLabel = 200
 	// A pause is drawn from minPause on. Pauses are to scale, the longest being pauseHeight ems.
-	minPause    = 100 * time.Millisecond
+	minPause    = 200 * time.Millisecond
 	pauseHeight = 3.6
 )
 
@@ -92,12 +92,12 @@ func (c *canvas) header() {
 	if !c.start.IsZero() {
 		class, unit = "sequence clock", c.start.Format("MST")
 	}
-	fmt.Fprintf(c, `<figure class="%s" style="--lanes:%d" aria-label="Sequence diagram" tabindex="0"><div aria-hidden="true"><span>%s</span>`,
+	fmt.Fprintf(c, `<figure class="%s" style="--lanes:%d" aria-label="Sequence diagram" tabindex="0"><header aria-hidden="true"><div><span>%s</span>`,
 		class, len(c.lanes), html.EscapeString(unit))
 	for _, l := range c.lanes {
 		fmt.Fprintf(c, "<b>%s</b>", l)
 	}
-	c.WriteString("</div><ol>")
+	c.WriteString("</div></header><ol>")
 }
 
 func (c *canvas) gap(skipped []step, pause time.Duration) {

@@ -119,6 +119,8 @@ func received(f history.Received, intent *checks.Intent, nth int) step {
 	switch {
 	case f.Malformed != "":
 		what = "unreadable request"
+	case f.Op == history.OpVoid:
+		what = "void, unless already seen"
 	case f.Op != history.OpTransfer:
 		what = string(f.Op)
 	case nth > 1:
