@@ -29,6 +29,8 @@ type Options struct {
 	Subjects []string
 	// Start, if set, labels the axis with times of day, in its zone, in place of seconds.
 	Start time.Time
+	// Inferred marks, by index into the history's events, those that were deduced and not recorded.
+	Inferred map[int]bool
 }
 
 const (
@@ -40,7 +42,7 @@ const (
 
 // Draw returns the diagram of a history, or nothing if nothing happened in it.
 func Draw(h history.History, opts Options) template.HTML {
-	all := steps(h, opts.Subjects)
+	all := steps(h, opts)
 	if len(all) == 0 {
 		return ""
 	}
@@ -132,6 +134,9 @@ func (c *canvas) row(s step) {
 		shape = "left"
 	}
 	label := html.EscapeString(plain.Clip(plain.Line(s.label), maxLabel))
+	if s.inferred {
+		shape, label = shape+" inferred", label+" (inferred)"
+	}
 	if s.times > 1 {
 		label += " ×&nbsp;" + plain.Number(s.times)
 	}

@@ -35,7 +35,7 @@ func want(t *testing.T, got []string, want ...string) {
 
 func TestARelayThatPaysTwice(t *testing.T) {
 	rent := history.Transfer{From: "1", To: "2", Amount: 50_000, Currency: "KRW"}
-	want(t, spoken(history.KindRelay, diagram.Options{}, map[int]time.Duration{4: 2 * time.Second},
+	want(t, spoken(history.KindRelay, diagram.Options{Inferred: map[int]bool{1: true}}, map[int]time.Duration{4: 2 * time.Second},
 		history.Sent{Request: 1, Name: "rent", Intent: "rent", Op: history.OpTransfer, Key: "K", Transfer: rent},
 		history.Received{Call: 1, Op: history.OpTransfer, Key: "K", Transfer: rent},
 		history.Posted{Call: 1, Key: "K", Transfer: rent},
@@ -45,7 +45,7 @@ func TestARelayThatPaysTwice(t *testing.T) {
 		history.Answered{Request: 1, Outcome: history.OutcomeNotSent, Code: "E902"},
 	),
 		"0.001 Channel to Relay: rent: transfer of 50,000 KRW",
-		"0.002 Relay to Core banking: rent: call",
+		"0.002 Relay to Core banking: rent: call (inferred)",
 		"0.003 Core banking: Posted rent, 50,000 KRW",
 		"0.004 Between Relay and Core banking: Fault (reset): sent &lt;RST&gt;",
 		"2.0 s later",

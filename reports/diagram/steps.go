@@ -38,16 +38,17 @@ type step struct {
 	label    string
 	tone     tone
 	// named marks a step about something that a violation names.
-	named bool
-	at    time.Duration
+	named    bool
+	inferred bool
+	at       time.Duration
 	// times counts equal steps in a row, which share one row.
 	times int
 }
 
 // steps describes every event that is worth a row.
-func steps(h history.History, subjects []string) []step {
+func steps(h history.History, opts Options) []step {
 	named := map[string]bool{}
-	for _, subject := range subjects {
+	for _, subject := range opts.Subjects {
 		named[subject] = true
 	}
 	var describe func(index int, fact history.Fact) step
@@ -63,7 +64,7 @@ func steps(h history.History, subjects []string) []step {
 		if s.label == "" {
 			s = w.describe(event.Fact)
 		}
-		s.at, s.times = event.At, 1
+		s.at, s.times, s.inferred = event.At, 1, opts.Inferred[i]
 		switch last := len(all) - 1; {
 		case s.label == "":
 		case last >= 0 && s.repeats(all[last]):
@@ -77,7 +78,7 @@ func steps(h history.History, subjects []string) []step {
 
 // repeats reports a step that adds only to a count. Calls and postings always get their own row.
 func (s step) repeats(before step) bool {
-	return (s.tone == fault || s.tone == reply) && s.label == before.label && s.from == before.from && s.to == before.to
+	return (s.tone == fault || s.tone == reply) && s.label == before.label && s.from == before.from && s.to == before.to && s.inferred == before.inferred
 }
 
 // world describes the facts that both kinds of system share.
