@@ -15,6 +15,7 @@ import (
 type intent struct {
 	name     string
 	transfer wire.Transfer
+	compared history.Transfer // what both formats carry of it
 	makeKey  func(n int) string
 
 	mu   sync.Mutex
@@ -52,7 +53,7 @@ func (w *relayWorld) newIntent(s Send, try int) (*intent, error) {
 	}
 	if other := w.intents[s.KeyOf]; other != nil {
 		in.key = changeKey(other.lastKey(), s.KeyChange)
-		if in.key == other.lastKey() && in.transfer == other.transfer {
+		if in.key == other.lastKey() && in.compared == other.compared {
 			return nil, skipped(fmt.Sprintf("%q and %q differ in no field that the target's formats carry", s.As, s.KeyOf))
 		}
 	}

@@ -10,20 +10,21 @@ import (
 	"github.com/indoubt/indoubt/fixtures/corebank"
 	"github.com/indoubt/indoubt/fixtures/target"
 	"github.com/indoubt/indoubt/relay/wire"
+	"github.com/indoubt/indoubt/reports/history"
 )
 
 const usualAmount, usualCurrency = 50_000, "KRW"
 
 // values makes keys and details that fit both of a target's formats.
 type values struct {
-	formats        [2]wire.Format
-	seed           uint64
-	keyLength      int
-	digitKeys      bool
-	accountLength  int
-	currency, memo bool
-	opening        int64
-	idLength       int
+	formats       [2]wire.Format
+	seed          uint64
+	keyLength     int
+	digitKeys     bool
+	accountLength int
+	uncarried     history.Uncarried
+	opening       int64
+	idLength      int
 }
 
 func valuesFor(relay target.Relay, seed uint64) values {
@@ -33,8 +34,8 @@ func valuesFor(relay target.Relay, seed uint64) values {
 		formats: [2]wire.Format{relay.Channel, relay.Core}, seed: seed,
 		keyLength: min(cmp.Or(channel.KeyLength, standardKey), standardKey), digitKeys: channel.DigitKeys || core.DigitKeys,
 		accountLength: min(cmp.Or(channel.AccountLength, standardAccount), cmp.Or(core.AccountLength, standardAccount), standardAccount),
-		currency:      channel.Currency && core.Currency, memo: channel.Memo && core.Memo,
-		opening: corebank.DefaultOpening, idLength: standardID,
+		uncarried:     history.Uncarried{Currency: !channel.Currency || !core.Currency, Memo: !channel.Memo || !core.Memo},
+		opening:       corebank.DefaultOpening, idLength: standardID,
 	}
 	for v.idLength > shortestID && !v.receiptFits(v.idLength, 0) {
 		v.idLength--
@@ -76,18 +77,13 @@ func sample(format wire.Format, t wire.Transfer) wire.Request {
 // intent makes the nth intent of a world. Its values depend on nothing but the seed and n.
 func (v values) intent(n int, s Send, like *intent) (*intent, error) {
 	const longestMemo = 120
-	t := wire.Transfer{From: v.account('1', n), To: v.account('2', n), Amount: usualAmount, Currency: usualCurrency, Memo: "test"}
+	t := wire.Transfer{From: v.account('1', n), To: v.account('2', n), Amount: usualAmount, Currency: usualCurrency, Memo: "pay"}
 	if like != nil {
 		t = like.transfer
 	}
 	t = wire.Transfer{From: cmp.Or(s.From, t.From), To: cmp.Or(s.To, t.To), Amount: cmp.Or(s.Amount, t.Amount),
 		Currency: cmp.Or(s.Currency, t.Currency), Memo: cmp.Or(s.Memo, t.Memo)}
-	if !v.currency {
-		t.Currency = ""
-	}
-	if !v.memo {
-		t.Memo = ""
-	} else if s.Fill {
+	if s.Fill {
 		pattern, longer := []rune(s.Memo), t
 		longer.Memo = ""
 		for i := 0; len(longer.Memo) < longestMemo; i++ {
@@ -100,7 +96,7 @@ func (v values) intent(n int, s Send, like *intent) (*intent, error) {
 	if s.Amount > v.opening && v.opening < corebank.DefaultOpening {
 		return nil, skipped(fmt.Sprintf("an account would need a balance of %d, which the target's formats cannot express", s.Amount))
 	}
-	in := &intent{name: s.As, transfer: t, makeKey: func(k int) string { return v.key(n, k) }}
+	in := &intent{name: s.As, transfer: t, compared: v.uncarried.Clear(history.Transfer(t)), makeKey: func(k int) string { return v.key(n, k) }}
 	in.newKey()
 	return in, v.fits(t)
 }

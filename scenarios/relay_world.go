@@ -52,7 +52,7 @@ func (relayKind) open(ctx context.Context, p *play) (world, error) {
 	if err != nil {
 		return w, err
 	}
-	w.channel = &channel.Channel{Format: relay.Channel, Recorder: p.recorder, Patience: p.inputs.Timeouts.Answer,
+	w.channel = &channel.Channel{Format: relay.Channel, Recorder: p.recorder, Uncarried: w.values.uncarried, Patience: p.inputs.Timeouts.Answer,
 		Dial: func(ctx context.Context) (net.Conn, error) { return p.network.Dial(ctx, link.Addr()) }}
 	return w, nil
 }
@@ -70,7 +70,7 @@ func (w *relayWorld) openCore() error {
 	}
 	w.bank = corebank.New(corebank.Config{
 		Format: relay.Core, Recorder: w.recorder, Dedupes: relay.Dedupes, CommitsBefore500: relay.CommitsBefore500,
-		Opening: w.values.opening, IDLength: w.values.idLength, Hurry: w.coreLink.Healed, Resume: w.injector.Turn,
+		Uncarried: w.values.uncarried, Opening: w.values.opening, IDLength: w.values.idLength, Hurry: w.coreLink.Healed, Resume: w.injector.Turn,
 		Announce: func(at string, call *corebank.Call) {
 			w.injector.Reach(chaos.Point{Link: history.LinkCore, At: at, Of: messageKind(call.Request.Op), Peer: call.Peer, Fixture: call})
 		},
@@ -135,7 +135,7 @@ func (w *relayWorld) awaitCore(ctx context.Context, in *intent) {
 	defer cancel()
 	calls := map[int]bool{}
 	_, _ = w.recorder.Await(ctx, 0, func(e history.Event) bool {
-		if received, ok := e.Fact.(history.Received); ok && wire.Transfer(received.Transfer) == in.transfer {
+		if received, ok := e.Fact.(history.Received); ok && received.Transfer == in.compared {
 			calls[received.Call] = true
 		}
 		replied, ok := e.Fact.(history.Replied)

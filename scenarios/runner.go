@@ -44,8 +44,9 @@ func (r Runner) On(ctx context.Context, s Stage) (Runner, error) {
 		r.Jobs = cmp.Or(r.Jobs, runtime.GOMAXPROCS(0)) // a simulation never waits
 		return r, nil
 	}
+	idleShare := watchIdle()
 	_, cost, err := s.Preflight(ctx)
-	width := widthFor(s.Target.Info.Kind, cost)
+	width := widthFor(s.Target.Info.Kind, cost, idleShare())
 	s.starts = make(chan struct{}, width.starts)
 	r.Player, r.Jobs = s, cmp.Or(r.Jobs, width.jobs)
 	return r, err

@@ -112,3 +112,11 @@ func (w *Worker) UnmarshalText(text []byte) error {
 	}
 	return nil
 }
+
+// MarshalYAML writes the short form where it serves.
+func (w Worker) MarshalYAML() ([]byte, error) {
+	if w.Worker == 0 {
+		return []byte("target"), nil
+	}
+	return fmt.Appendf(nil, "{worker: %d}", w.Worker), nil
+}

@@ -46,7 +46,7 @@ func oneOf[S ~string](path, what string, word S, known ...S) *problem {
 }
 
 // A name is used in --only patterns, file names, JUnit and Ginkgo, so it is kept plain.
-var scenarioName = regexp.MustCompile(`^[\pL\pN][\pL\pN._ -]{0,119}$`)
+var scenarioName = regexp.MustCompile(`^[\pL\pN][\pL\pN._ -]*$`)
 
 // Validate reports the first thing that is wrong with a scenario.
 func (s Scenario) Validate() error {
@@ -58,7 +58,7 @@ func (s Scenario) Validate() error {
 
 func (s Scenario) problem() *problem {
 	switch {
-	case !scenarioName.MatchString(s.Name):
+	case len(s.Name) > 120 || !scenarioName.MatchString(s.Name):
 		return problemf(".name", "a scenario needs a name of up to 120 letters, digits, spaces, dots, dashes and underscores")
 	case len(s.Steps) == 0 || len(s.Steps) > MaxSteps:
 		return problemf(".steps", "a scenario needs from 1 to %d steps", MaxSteps)

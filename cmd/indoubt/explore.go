@@ -44,7 +44,7 @@ report's folder, as a scenario file for indoubt run.`,
 }
 
 func (f *exploreFlags) run(cmd *cobra.Command, _ []string) error {
-	if err := f.report.prepare(); err != nil {
+	if err := f.report.prepare(cmd); err != nil {
 		return err
 	}
 	if f.options.Budget <= 0 || f.options.Schedules < 0 {

@@ -7,25 +7,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/indoubt/indoubt/reports"
+	"github.com/indoubt/indoubt/reports/attest"
 	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/terminal"
 )
 
 // reportFlags say where a report goes and who signs it.
 type reportFlags struct {
-	out, sign string
-	options   reports.Options
+	out     string
+	options reports.Options
 }
 
 func (f *reportFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.out, "out", "indoubt-report", "the folder for the report")
-	cmd.Flags().StringVar(&f.sign, "sign", "", "sign the report with this private key, in PEM")
+	cmd.Flags().String("sign", "", "sign the report with this private key, in PEM")
 }
 
 // prepare comes before all else, so that a run that cannot start leaves no earlier report behind.
-func (f *reportFlags) prepare(inputs ...string) (err error) {
+func (f *reportFlags) prepare(cmd *cobra.Command, inputs ...string) (err error) {
 	if err = reports.Prepare(f.out, inputs...); err == nil {
-		f.options.Key, err = reports.LoadKey(f.sign)
+		f.options.Key, err = keyFlag(cmd, "sign", attest.LoadPrivate)
 	}
 	return err
 }

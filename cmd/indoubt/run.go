@@ -39,7 +39,7 @@ func runCommand() *cobra.Command {
 }
 
 func (f *runFlags) run(cmd *cobra.Command, files []string) error {
-	if err := f.report.prepare(files...); err != nil {
+	if err := f.report.prepare(cmd, files...); err != nil {
 		return err
 	}
 	if f.selection.Repeat < 1 {

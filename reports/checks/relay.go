@@ -55,6 +55,15 @@ func judgeRelay(h history.History) findings {
 		f.leakedText(t, r)
 	}
 	f.expectations(t)
+	if t.in.Relay.Dedupes {
+		f.notMade = append(f.notMade, DuplicateCall)
+	}
+	if t.in.Relay.NoNotSent {
+		f.notMade = append(f.notMade, NeedlessUnknown)
+	}
+	if !t.in.Relay.StandardChannel {
+		f.notMade = append(f.notMade, WrongCode)
+	}
 	if len(t.calls) == 0 && f.doubt == "" {
 		f.doubt = "the target never called core banking"
 	}

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/indoubt/indoubt/reports/history"
 )
@@ -15,15 +16,17 @@ func (f *findings) duplicateTransfer(t *trace, in *intent) {
 	for _, n := range risked {
 		total += n
 	}
-	surplus := len(in.postings) > total
 	under := map[string]int{}
-	for _, c := range in.postings {
+	surplus := slices.IndexFunc(in.postings, func(c *call) bool {
 		under[c.Key]++
-		surplus = surplus || t.keys[c.Key] != nil && under[c.Key] > max(risked[c.Key], 1)
+		return t.keys[c.Key] != nil && under[c.Key] > max(risked[c.Key], 1)
+	})
+	if surplus < 0 && len(in.postings) > total {
+		surplus = max(total, 1)
 	}
 	posted := fmt.Sprintf("%s was posted %s.", in, times(len(in.postings)))
-	if surplus {
-		f.violate(DuplicateTransfer, in.name, posted+" "+howRepeated(in, in.postings[1]))
+	if surplus >= 0 {
+		f.violate(DuplicateTransfer, in.name, posted+" "+howRepeated(in, in.postings[surplus]))
 		return
 	}
 	first, second := in.attempts[0], in.attempts[1]
@@ -61,8 +64,14 @@ func howRepeated(in *intent, second *call) string {
 			earlier, latest = latest, r
 		}
 	}
-	sent := count(in.attempts, func(r *request) bool { return r.sent.index < second.received.index })
-	called := count(in.calls, func(c *call) bool { return c.received.index <= second.received.index })
+	// Under a key of the channel's, only the attempts with that key can account for the call.
+	ownReference := !slices.ContainsFunc(in.attempts, func(r *request) bool { return r.Key == second.Key })
+	sent := count(in.attempts, func(r *request) bool {
+		return r.sent.index < second.received.index && (ownReference || r.Key == second.Key)
+	})
+	called := count(in.calls, func(c *call) bool {
+		return c.received.index <= second.received.index && (ownReference || c.Key == second.Key)
+	})
 	switch {
 	case earlier == nil || called > sent:
 		again := "The relay called core banking again" + sinceFault(second, in.calls[0])
@@ -76,7 +85,11 @@ func howRepeated(in *intent, second *call) string {
 	case earlier.denied():
 		return fmt.Sprintf("The relay answered %s, which says that no money moved, so the channel sent it again.", earlier.code())
 	}
-	return fmt.Sprintf("The channel sent the same key again %s, and the relay called core banking again.", afterAnswer(earlier, latest))
+	what := "it"
+	if earlier.Key == latest.Key {
+		what = "the same key"
+	}
+	return fmt.Sprintf("The channel sent %s again %s, and the relay called core banking again.", what, afterAnswer(earlier, latest))
 }
 
 func (f *findings) duplicateCall(t *trace, in *intent) {

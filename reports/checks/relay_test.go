@@ -191,6 +191,11 @@ func TestDuplicateIsToldInWords(t *testing.T) {
 		`"rent" (50,000 KRW) was posted twice. The relay called core banking again 1 ms after the connection was reset, and then answered 0000.`))
 }
 
+func TestRelaysOwnResendIsToldBesideTheChannels(t *testing.T) {
+	j := checks.Judge(tell("send a; post a; cutoff; silent; send a k2; post a k2; post a k2; say 0000"))
+	NewWithT(t).Expect(j.Violations[0].Message).To(ContainSubstring("posted 3 times. The relay called core banking again"))
+}
+
 func TestRepliesBelongToTheirRequests(t *testing.T) {
 	for want, change := range map[string]func(*history.Answered){
 		"":                     func(a *history.Answered) { a.Key, a.TransactionID, a.Balance = new("b"), new("T2"), new(int64(0)) },

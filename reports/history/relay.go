@@ -31,6 +31,20 @@ type Transfer struct {
 	Memo     string `json:"memo,omitempty"`
 }
 
+// Uncarried marks the fields that one of a target's two formats lacks, and that cannot be compared.
+type Uncarried struct{ Currency, Memo bool }
+
+// Clear returns a transfer without those fields.
+func (u Uncarried) Clear(t Transfer) Transfer {
+	if u.Currency {
+		t.Currency = ""
+	}
+	if u.Memo {
+		t.Memo = ""
+	}
+	return t
+}
+
 // RelayInputs is what the relay checks need to know of the target and the scenario.
 type RelayInputs struct {
 	// StandardChannel and StandardCore report which sides speak the standard formats.

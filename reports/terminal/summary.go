@@ -27,8 +27,8 @@ func Summary(out io.Writer, report reports.Report) {
 			word = strings.ToUpper(string(s.Verdict))
 		}
 		fmt.Fprintf(&b, "\n%s %s\n", paint(word, colourOf(s.Verdict)), s.Title())
-		list(&b, s.Violations)
-		list(&b, s.Notes)
+		list(&b, s, s.Violations)
+		list(&b, s, s.Notes)
 		for _, w := range s.Waived {
 			fmt.Fprintf(&b, "  %s (waived): %s\n", w.Check, w.Message)
 		}
@@ -51,10 +51,14 @@ func Summary(out io.Writer, report reports.Report) {
 	_, _ = lipgloss.Fprint(out, b.String())
 }
 
-func list(b *strings.Builder, violations []checks.Violation) {
+func list(b *strings.Builder, s reports.Scenario, violations []checks.Violation) {
 	const shown = 8
 	for _, v := range violations[:min(len(violations), shown)] {
-		fmt.Fprintf(b, "  %s: %s\n", v.Check, v.Message)
+		doubt := ""
+		if s.Unconfirmed(v) {
+			doubt = " (unconfirmed)"
+		}
+		fmt.Fprintf(b, "  %s%s: %s\n", v.Check, doubt, v.Message)
 	}
 	if len(violations) > shown {
 		fmt.Fprintf(b, "  and %d more, in report.json\n", len(violations)-shown)

@@ -128,12 +128,6 @@ func (s *search) dress(scenario scenarios.Scenario, c cause) scenarios.Scenario 
 }
 
 func (s *search) reproduce(ctx context.Context, f *Finding, source *suspect) {
-	// The first fault must fire for a pass to mean anything. Later ones may be aimed at a call that
-	// only the broken target makes.
-	scenario := f.Scenario
-	if i := slices.IndexFunc(scenario.Steps, func(step scenarios.Step) bool { return step.Fault != nil }); i >= 0 && scenario.Steps[i].Fault.Nth <= 1 {
-		f.Scenario = withFault(scenario, i, func(fault *scenarios.Fault) { fault.Optional = false })
-	}
 	failures := s.failures(ctx, f.Scenario, source, Trials)
 	f.Reproduced, f.histories = len(failures), failures[:min(len(failures), 1)]
 	if f.Reproduced == 0 && !source.clock {
@@ -143,6 +137,26 @@ func (s *search) reproduce(ctx context.Context, f *Finding, source *suspect) {
 		seen.Inputs.Scenario, seen.Inputs.About, seen.Inputs.File = f.Scenario.Name, f.Scenario.About, f.Scenario.File
 		f.histories = []history.History{seen}
 	}
+	if len(f.histories) > 0 {
+		f.Scenario = requireFirstFired(f.Scenario, f.histories[0])
+	}
+}
+
+// requireFirstFired makes a pass of the scenario mean that its fault was met. Later faults stay
+// optional, since they may be aimed at a call that only the broken target makes.
+func requireFirstFired(s scenarios.Scenario, h history.History) scenarios.Scenario {
+	fired, number := history.All[history.Fired](h), 0
+	for i, step := range s.Steps {
+		if step.Fault == nil || len(fired) == 0 {
+			continue
+		}
+		if number++; number == fired[0].Fault && step.Fault.Nth <= 1 {
+			required := *step.Fault
+			required.Optional = false
+			return withStep(s, i, scenarios.Step{Fault: &required})
+		}
+	}
+	return s
 }
 
 // confirm runs a finding that rests on the clock once more, alone, and drops it if it is not there.

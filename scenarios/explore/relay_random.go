@@ -69,7 +69,7 @@ func (m relayMap) randomFault(r *rand.Rand) scenarios.Step {
 	if len(m.faults[ofLookup]) > 0 && r.IntN(4) == 0 {
 		faults = m.faults[ofLookup]
 	}
-	fault := pick(r, faults)
+	fault := pick(r, faults).Fault
 	fault.Nth = pick(r, []int{0, 0, 0, 2, 3})
 	fault.Times = pick(r, []scenarios.Times{0, 0, 0, 2, chaos.Always})
 	return scenarios.Step{Fault: &fault}

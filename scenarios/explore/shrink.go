@@ -109,12 +109,6 @@ func withStep(s scenarios.Scenario, i int, step scenarios.Step) scenarios.Scenar
 	return s
 }
 
-func withFault(s scenarios.Scenario, i int, change func(*scenarios.Fault)) scenarios.Scenario {
-	fault := *s.Steps[i].Fault
-	change(&fault)
-	return withStep(s, i, scenarios.Step{Fault: &fault})
-}
-
 func plainerFault(step scenarios.Step) (plainer []scenarios.Step) {
 	if step.Fault == nil {
 		return nil

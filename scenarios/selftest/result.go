@@ -80,6 +80,8 @@ func (r Result) Print(out io.Writer) {
 		switch ref := s.Report.Run.Target.Ref; {
 		case s.Defect == nil:
 			fmt.Fprintf(table, "%s\t%s\tall\tall %d\n", s.Report.Verdict, ref, len(s.Report.Scenarios))
+		case s.verdict() == checks.Pass && s.Report.Schedules != nil:
+			fmt.Fprintf(table, "caught\t%s\t%s\tby explore: %s\n", ref, s.Defect.Check, strings.Join(s.CaughtBy(), ", "))
 		case s.verdict() == checks.Pass:
 			fmt.Fprintf(table, "caught\t%s\t%s\t%s\n", ref, s.Defect.Check, strings.Join(s.CaughtBy(), ", "))
 		default:
@@ -102,7 +104,7 @@ func (r Result) Print(out io.Writer) {
 
 func (s System) printMisses(out io.Writer) {
 	for _, scenario := range s.Report.Scenarios {
-		if s.caughtIn(scenario) {
+		if s.caughtIn(scenario) || s.Report.Schedules != nil {
 			continue
 		}
 		var broken []string

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -18,6 +19,8 @@ import (
 	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/scenarios"
 	"github.com/indoubt/indoubt/scenarios/catalog"
+	"github.com/indoubt/indoubt/scenarios/explore"
+	"github.com/indoubt/indoubt/scenarios/simulate"
 )
 
 // Suite is the self-test of one kind of system.
@@ -117,11 +120,24 @@ func (s Suite) Run(ctx context.Context, stage scenarios.Stage, jobs int) (Result
 		own.Player = player
 		trials.Go(func() {
 			record := reports.Record{Run: t.plan.Run, Histories: own.Run(ctx, t.plan.Takes)}
+			if len(t.plan.Takes) == 0 {
+				record = search(ctx, player.Stage, t.plan.Run.Seed)
+			}
 			result.Systems[i] = System{Defect: t.defect, Report: reports.Build(record)}
 		})
 	}
 	trials.Wait()
 	return result, ctx.Err()
+}
+
+// search explores a defect that the catalogue does not expose, in virtual time if it can.
+func search(ctx context.Context, stage scenarios.Stage, seed uint64) reports.Record {
+	const schedules = 5000 // a count, not a time, so that a busy machine finds the same
+	var runner scenarios.Runner
+	if player, err := simulate.New(scenarios.Stage{Target: stage.Target}); err == nil {
+		runner.Player = player
+	}
+	return explore.Explore(ctx, stage, runner, explore.Options{Seed: seed, Budget: time.Hour, Schedules: schedules, First: true}).Record
 }
 
 // pooled plays one system's takes in seats that all systems share.
