@@ -46,7 +46,7 @@ func oneOf[S ~string](path, what string, word S, known ...S) *problem {
 }
 
 // A name is used in --only patterns, file names, JUnit and Ginkgo, so it is kept plain.
-var scenarioName = regexp.MustCompile(`^[\pL\pN][\pL\pN._ -]*$`)
+var scenarioName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._ -]*$`)
 
 // Validate reports the first thing that is wrong with a scenario.
 func (s Scenario) Validate() error {
