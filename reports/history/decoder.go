@@ -1,22 +1,23 @@
 package history
 
 import (
-	"encoding/json"
+	"reflect"
 	"slices"
 )
 
-// decoder reads the facts of one name.
+// decoder reads the facts of one name. It has a value to read into, so each goroutine needs its own.
 type decoder struct {
-	event  string
-	decode func(data []byte) (Fact, error)
+	zero Fact
+	// decode has fill set the fields of a fact, and returns that fact.
+	decode func(fill func(into any) error) (Fact, error)
 }
 
 func decoderOf[F Fact]() decoder {
-	var zero F
-	return decoder{zero.Event(), func(data []byte) (Fact, error) {
-		var fact F
-		err := json.Unmarshal(data, &fact)
-		return fact, err
+	var zero, scratch F
+	return decoder{zero, func(fill func(any) error) (Fact, error) {
+		scratch = zero
+		err := fill(&scratch)
+		return scratch, err
 	}}
 }
 
@@ -26,8 +27,27 @@ func decoders() []decoder { return slices.Concat(worldFacts(), relayFacts(), ing
 func Facts() []Fact {
 	var facts []Fact
 	for _, d := range decoders() {
-		fact, _ := d.decode([]byte("{}"))
-		facts = append(facts, fact)
+		facts = append(facts, d.zero)
 	}
 	return facts
+}
+
+// pool keeps one copy of strings that facts repeat, such as keys and accounts.
+type pool map[string]string
+
+// share replaces the strings in a struct with the pool's.
+func (p pool) share(v reflect.Value) {
+	for i := range v.NumField() {
+		switch field := reflect.Indirect(v.Field(i)); {
+		case !field.CanSet():
+		case field.Kind() == reflect.Struct:
+			p.share(field)
+		case field.Kind() == reflect.String && field.Len() > 0:
+			if kept, ok := p[field.String()]; ok {
+				field.SetString(kept)
+			} else {
+				p[field.String()] = field.String()
+			}
+		}
+	}
 }

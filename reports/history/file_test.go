@@ -74,6 +74,7 @@ func TestEveryFieldOfEveryFactIsSavedExactly(t *testing.T) {
 
 func TestReadNamesTheLineAndTheCause(t *testing.T) {
 	const run, inputs = `{"format":1,"run":{}}` + "\n", `{"inputs":{}}` + "\n"
+	const ended = `{"at_ns":1,"event":"scenario.ended","fact":{}}` + "\n"
 	for file, want := range map[string]string{
 		"":                     "empty",
 		inputs:                 "line 1: not the start",
@@ -81,11 +82,13 @@ func TestReadNamesTheLineAndTheCause(t *testing.T) {
 		run + "{}":             "line 2: neither",
 		run + `{"at_ns":1,"event":"scenario.ended","fact":{}}`:                 "line 2: an event comes before",
 		run + inputs + `{"at_ns":1,"event":"scenario.en`:                       "line 3: the event is cut short",
+		run + inputs + `{"at_ns":1,"event":"scenario.ended","fact":{}{}}`:      "line 3: the event is cut short",
+		run + inputs + strings.Repeat(ended, 50_000) + "\n":                    "line 50003: ",
 		run + inputs + `{"at_ns":1,"event":"moon.rose","fact":{}}`:             `line 3: this release of indoubt knows no event "moon.rose"`,
 		run + inputs + `{"at_ns":1,"event":"core.posted","fact":{"call":"x"}}`: "line 3: ",
 	} {
 		if _, _, err := history.Read(strings.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %q", file, err, want)
+			t.Errorf("%.200q: got %v, want %q", file, err, want)
 		}
 	}
 }
