@@ -36,7 +36,7 @@ func Read(r io.Reader) (Run, []History, error) {
 	if err != nil {
 		return Run{}, nil, fmt.Errorf("line 1: %w", err)
 	}
-	var histories []History
+	var all collector
 	batches, done := make([]batch, runtime.GOMAXPROCS(0)), 1
 	for more := true; more; {
 		var decoding sync.WaitGroup
@@ -48,7 +48,7 @@ func Read(r io.Reader) (Run, []History, error) {
 		for i := range batches {
 			for _, e := range batches[i].entries {
 				done++
-				if histories, err = e.addTo(histories); err != nil {
+				if err := all.add(e); err != nil {
 					return Run{}, nil, fmt.Errorf("line %d: %w", done, err)
 				}
 			}
@@ -57,7 +57,7 @@ func Read(r io.Reader) (Run, []History, error) {
 	if err := lines.Err(); err != nil {
 		return Run{}, nil, fmt.Errorf("line %d: %w", done+1, err)
 	}
-	return run, histories, nil
+	return run, all.finish(), nil
 }
 
 func readRun(data []byte) (Run, error) {
@@ -79,21 +79,38 @@ type entry struct {
 	err    error
 }
 
-func (e entry) addTo(histories []History) ([]History, error) {
+// collector puts entries together. It keeps a history's events in blocks until it has them all,
+// because growing one slice to a million would leave several times its size as garbage.
+type collector struct {
+	histories []History
+	blocks    [][]Event
+	block     []Event
+}
+
+func (c *collector) add(e entry) error {
+	const blockEvents = 4096
 	switch {
 	case e.err != nil:
-		return nil, e.err
+		return e.err
 	case e.inputs != nil:
-		return append(histories, History{Inputs: *e.inputs}), nil
-	case len(histories) == 0:
-		return nil, errors.New("an event comes before any scenario's inputs")
+		c.histories = append(c.finish(), History{Inputs: *e.inputs})
+	case len(c.histories) == 0:
+		return errors.New("an event comes before any scenario's inputs")
+	case len(c.block) == blockEvents:
+		c.blocks, c.block = append(c.blocks, c.block), append(make([]Event, 0, blockEvents), e.event)
+	default:
+		c.block = append(c.block, e.event)
 	}
-	h := &histories[len(histories)-1]
-	if len(h.Events) == cap(h.Events) {
-		h.Events = slices.Grow(h.Events, len(h.Events)) // append alone leaves four times the garbage
+	return nil
+}
+
+// finish gives the last history its events.
+func (c *collector) finish() []History {
+	if len(c.histories) > 0 {
+		c.histories[len(c.histories)-1].Events = slices.Concat(append(c.blocks, c.block)...)
 	}
-	h.Events = append(h.Events, e.event)
-	return histories, nil
+	c.blocks, c.block = nil, c.block[:0]
+	return c.histories
 }
 
 // batch is some lines of a file, and one goroutine's means of decoding them.
