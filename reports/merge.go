@@ -23,15 +23,20 @@ type MergeOptions struct {
 	Trust, Sign *attest.Key
 }
 
+// PrepareMerge is Prepare for a merge, which must not clear one of its own shards.
+func PrepareMerge(dirs []string, out string) error {
+	for _, dir := range dirs {
+		if folder.Contains(dir, out) && folder.Contains(out, dir) {
+			return fmt.Errorf("--out %s is one of the shards; choose another folder", out)
+		}
+	}
+	return Prepare(out)
+}
+
 // Merge writes the report of a whole run from the reports of its shards. A shard that is missing
 // makes the run incomplete.
 func Merge(dirs []string, out string, opts MergeOptions) (Report, error) {
-	for _, dir := range dirs {
-		if folder.Contains(dir, out) && folder.Contains(out, dir) {
-			return Report{}, fmt.Errorf("--out %s is one of the shards; choose another folder", out)
-		}
-	}
-	if err := Prepare(out); err != nil {
+	if err := PrepareMerge(dirs, out); err != nil {
 		return Report{}, err
 	}
 	shards, absent, err := readShards(dirs, opts.Trust)

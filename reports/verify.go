@@ -35,7 +35,9 @@ type Verification struct {
 // Verify judges a saved history again, and holds every file of the report to it. With a key, the
 // report must be signed by that key. The error is for a dir that is no folder at all.
 func Verify(dir string, key *attest.Key) (Verification, error) {
-	if info, err := os.Stat(dir); err != nil {
+	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return Verification{}, fmt.Errorf("there is no folder %s", dir)
+	} else if err != nil {
 		return Verification{}, err
 	} else if !info.IsDir() {
 		return Verification{}, fmt.Errorf("%s is a file; name the report's folder", dir)

@@ -29,14 +29,6 @@ type Finding struct {
 	YAML []byte
 }
 
-// LoadKey reads the private key that --sign names. An empty path gives no key.
-func LoadKey(path string) (*attest.Key, error) {
-	if path == "" {
-		return nil, nil
-	}
-	return attest.LoadPrivate(path)
-}
-
 // Prepare makes dir ready before a run. It removes an earlier report, so that none can pass for the
 // new one, and fails if dir cannot take a report. Inputs are the run's scenario files and folders:
 // earlier findings stay if the run reads one.

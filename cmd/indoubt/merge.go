@@ -24,6 +24,10 @@ Exit status: 0 pass; 1 violation; 2 a shard does not verify or belongs to anothe
   indoubt merge shard-1 shard-2 --out indoubt-report`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, dirs []string) (err error) {
+			// This comes first, so that a bad key leaves no earlier report behind.
+			if err := reports.PrepareMerge(dirs, out); err != nil {
+				return err
+			}
 			var opts reports.MergeOptions
 			if opts.Trust, err = keyFlag(cmd, "key", attest.LoadPublic); err != nil {
 				return err
