@@ -64,11 +64,17 @@ type call struct {
 	received moment
 	intent   *intent
 	exact    bool // its details are its intent's
-	posted   *history.Posted
+	posted   *receipt
 	postedAt moment
 	reply    *history.Replied
 	// after is the last fault or restart before it.
 	after *history.Event
+}
+
+// receipt is what a posting adds to its call.
+type receipt struct {
+	TransactionID string
+	Balance       int64
 }
 
 // key is one key that the channel used.

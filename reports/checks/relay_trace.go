@@ -11,6 +11,7 @@ type tracer struct {
 	*trace
 	byName     map[string]*intent
 	byDetails  map[history.Transfer][]*intent
+	unindexed  []*intent          // not yet in byDetails, which a relay that passes keys on never needs
 	references map[string]*intent // keys that the relay made up
 	waiting    map[int]waiting
 	received   map[int]*call // lookups and voids too
@@ -31,10 +32,17 @@ type waiting struct {
 }
 
 func traceRelay(h history.History) *trace {
+	sends := count(h.Events, func(e history.Event) bool {
+		_, sent := e.Fact.(history.Sent)
+		return sent
+	})
 	t := tracer{
-		trace:  &trace{in: h.Inputs, keys: map[string]*key{}, postings: map[string]*call{}, untraced: map[string]bool{}},
-		byName: map[string]*intent{}, byDetails: map[history.Transfer][]*intent{}, references: map[string]*intent{},
-		waiting: map[int]waiting{}, received: map[int]*call{},
+		trace: &trace{
+			in: h.Inputs, intents: make([]*intent, 0, sends), requests: make([]*request, 0, sends), calls: make([]*call, 0, sends),
+			keys: make(map[string]*key, sends), postings: make(map[string]*call, sends), untraced: map[string]bool{},
+		},
+		byName: make(map[string]*intent, sends), byDetails: map[history.Transfer][]*intent{}, references: map[string]*intent{},
+		waiting: map[int]waiting{}, received: make(map[int]*call, sends),
 	}
 	for i, event := range h.Events {
 		now := moment{i, event.At}
@@ -133,7 +141,7 @@ func (t *tracer) send(sent history.Sent, now moment) {
 	}
 	if len(in.attempts) == 0 {
 		in.transfer = sent.Transfer
-		t.byDetails[sent.Transfer] = append(t.byDetails[sent.Transfer], in)
+		t.unindexed = append(t.unindexed, in)
 	}
 	if r.resend = slices.Contains(k.intents, in); !r.resend {
 		k.intents = append(k.intents, in)
@@ -185,6 +193,10 @@ func (t *tracer) intentOf(received history.Received) *intent {
 			}
 		}
 	}
+	for _, in := range t.unindexed {
+		t.byDetails[in.transfer] = append(t.byDetails[in.transfer], in)
+	}
+	t.unindexed = t.unindexed[:0]
 	equal := t.byDetails[received.Transfer]
 	if len(equal) == 0 {
 		return byKey
@@ -216,7 +228,7 @@ func (t *tracer) post(posted history.Posted, now moment) {
 		t.receive(history.Received{Call: posted.Call, Op: history.OpTransfer, Key: posted.Key, Transfer: posted.Transfer}, now)
 		c = t.received[posted.Call]
 	}
-	c.posted, c.postedAt = &posted, now
+	c.posted, c.postedAt = &receipt{posted.TransactionID, posted.Balance}, now
 	t.postings[posted.TransactionID] = c
 	if c.exact {
 		c.intent.postings = append(c.intent.postings, c)
