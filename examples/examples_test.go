@@ -157,6 +157,7 @@ type report struct {
 	Verdict   string
 	Scenarios []struct {
 		Name, Verdict string
+		Seconds       float64
 		Violations    []struct{ Check, Message string }
 	}
 }

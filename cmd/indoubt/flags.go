@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/indoubt/indoubt/fixtures/builtin"
+	"github.com/indoubt/indoubt/fixtures/defects"
 	"github.com/indoubt/indoubt/fixtures/target"
 	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/scenarios"
@@ -46,6 +48,18 @@ func (f *stageFlags) withRunner(stage scenarios.Stage, work func(scenarios.Runne
 
 func registerTarget(cmd *cobra.Command, ref *string) {
 	cmd.Flags().StringVar(ref, "target", builtin.DefaultRef, "a target file, builtin:relay, builtin:ingest or defect:NAME")
+	_ = cmd.RegisterFlagCompletionFunc("target", completeTarget) // fails only for a flag that does not exist
+}
+
+// completeTarget offers the built-in names. Where none matches, the shell offers files.
+func completeTarget(_ *cobra.Command, _ []string, typed string) (refs []cobra.Completion, _ cobra.ShellCompDirective) {
+	for _, t := range builtin.All() {
+		refs = append(refs, t.Info.Ref)
+	}
+	for _, d := range defects.All() {
+		refs = append(refs, cobra.CompletionWithDesc(defects.Prefix+d.Name, d.About))
+	}
+	return slices.DeleteFunc(refs, func(ref string) bool { return typed == "" || !strings.HasPrefix(ref, typed) }), cobra.ShellCompDirectiveDefault
 }
 
 func (f *stageFlags) stage() (scenarios.Stage, error) {
