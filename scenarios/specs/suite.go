@@ -17,6 +17,7 @@ import (
 	"github.com/indoubt/indoubt/reports"
 	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/scenarios"
+	"github.com/indoubt/indoubt/scenarios/simulate"
 )
 
 // Suite is the specs of one target. Ginkgo runs specs one after another, so the suite plays all
@@ -30,6 +31,8 @@ type Suite struct {
 	Seed   uint64
 	Jobs   int
 	Ingest scenarios.IngestOptions
+	// Simulated plays the scenarios in virtual time, as --sim does.
+	Simulated bool
 
 	all      []scenarios.Scenario
 	selected []string
@@ -139,7 +142,13 @@ func (s *Suite) play(ctx context.Context) error {
 		return err
 	}
 	plan.Run.Command, plan.Run.Unselected = "ginkgo", unselected
-	s.record = plan.Perform(ctx, scenarios.Stage{Target: s.Target, Ingest: s.Ingest}, scenarios.Runner{Jobs: s.Jobs})
+	stage, runner := scenarios.Stage{Target: s.Target, Ingest: s.Ingest}, scenarios.Runner{Jobs: s.Jobs}
+	if plan.Run.Simulated = s.Simulated; s.Simulated {
+		if runner.Player, err = simulate.New(stage); err != nil {
+			return err
+		}
+	}
+	s.record = plan.Perform(ctx, stage, runner)
 	if s.Out == "" {
 		s.report = reports.Build(s.record)
 		return nil
