@@ -101,7 +101,8 @@ func messageKind(op wire.Op) string {
 // kindOfRequest names a request from its first bytes. Too few to tell count as a transfer.
 func kindOfRequest(format wire.Format) func(head []byte) string {
 	return func(head []byte) string {
-		req, err := format.ReadRequest(bufio.NewReader(bytes.NewReader(head)))
+		// A full buffer would mean headers that are too long, where they are only cut short.
+		req, err := format.ReadRequest(bufio.NewReaderSize(bytes.NewReader(head), len(head)+1))
 		if req.Op == "" && errors.Is(err, io.ErrUnexpectedEOF) {
 			req.Op = wire.OpTransfer
 		}
