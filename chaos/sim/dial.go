@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"runtime"
 	"syscall"
 	"time"
 )
@@ -21,6 +22,8 @@ const (
 type dial struct {
 	network *Network
 	to      netip.AddrPort
+	// callers tells apart two dials of one instant, such as those of a relay's jobs at its start.
+	callers [16]uintptr
 	dropped int
 	done    chan struct{}
 
@@ -36,6 +39,7 @@ func (n *Network) Dial(ctx context.Context, addr string) (net.Conn, error) {
 		return nil, &net.OpError{Op: "dial", Net: "tcp", Err: &net.AddrError{Err: "not an address of the simulated network", Addr: addr}}
 	}
 	d := &dial{network: n, to: to, done: make(chan struct{})}
+	runtime.Callers(2, d.callers[:])
 	if ctx.Err() == nil {
 		n.mu.Lock()
 		n.dials = append(n.dials, d)

@@ -107,7 +107,9 @@ func (n *Network) admit() {
 	for _, c := range n.touched {
 		c.admit()
 	}
-	slices.SortStableFunc(n.dials, func(a, b *dial) int { return a.to.Compare(b.to) })
+	slices.SortStableFunc(n.dials, func(a, b *dial) int {
+		return cmp.Or(a.to.Compare(b.to), slices.Compare(a.callers[:], b.callers[:]))
+	})
 	for _, d := range n.dials {
 		n.after(n.trip(), d.arrive)
 	}
