@@ -27,6 +27,7 @@ func Judge(h history.History) Judgement {
 		found.comparisons = nil
 	}
 	j := Judgement{Notes: found.notes, NotMade: found.notMade, Comparisons: found.comparisons}
+	j.cutShort = doubt != ""
 	j.Violations, j.Waived = waive(found.violations, h.Inputs)
 	switch {
 	case len(j.Violations) > 0:
@@ -52,7 +53,8 @@ func Confirm(first, second Judgement) Judgement {
 	if !first.NeedsConfirming() {
 		return first
 	}
-	if second.Verdict == Skipped {
+	// A first run that was cut short may not have come far enough to find that it does not apply.
+	if second.Verdict == Skipped && !first.cutShort {
 		second.Verdict = Inconclusive
 	}
 	return second

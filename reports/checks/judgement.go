@@ -57,6 +57,9 @@ type Judgement struct {
 	NotMade []Name
 	// Comparisons set each expectation beside what was observed.
 	Comparisons []Comparison
+
+	// cutShort reports that the scenario did not play out as written.
+	cutShort bool
 }
 
 // Comparison is an expectation beside an observation, both in words.
