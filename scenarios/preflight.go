@@ -66,6 +66,7 @@ func (s Stage) try(ctx context.Context) (trial Trial, unsure bool) {
 	var wired, reached bool
 	if h.Inputs.Kind == history.KindIngest {
 		trial.Hops, wired = followSync(h, s.Target)
+		reached = len(history.All[history.Served](h)) > 0
 	} else {
 		trial.Hops, wired = followTransfer(h, s.Target, s.wiretap)
 		reached = len(history.All[history.Posted](h)) > 0

@@ -83,6 +83,9 @@ type Expect struct {
 	Calls    []int             `yaml:"calls,omitempty"`
 	Postings []int             `yaml:"postings,omitempty"`
 	Before   string            `yaml:"before,omitempty"`
+	// Rows and Events are for a pipeline, whose names are transactions.
+	Rows   []int `yaml:"rows,omitempty"`
+	Events []int `yaml:"events,omitempty"`
 }
 
 // UnmarshalText reads `send: NAME`.

@@ -45,6 +45,8 @@ func (relayKind) validate(s Scenario) *problem {
 		p := cmp.Or(known.refer("", name, false), outcomesProblem(".outcome", e.Outcome))
 		switch {
 		case p != nil:
+		case len(e.Rows)+len(e.Events) > 0:
+			p = problemf("", "rows and events are for `kind: ingest`")
 		case len(e.Outcome)+len(e.Code)+len(e.Calls)+len(e.Postings) == 0 && e.Before == "":
 			p = problemf("", "an expectation needs outcome, code, calls, postings or before")
 		case slices.Min(slices.Concat(e.Calls, e.Postings, []int{0})) < 0:

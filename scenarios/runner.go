@@ -100,6 +100,8 @@ func (r Runner) longestFirst(takes []Take) []int {
 		for _, step := range take.Scenario.Steps {
 			if f := step.Fault; f != nil && (f.Do == history.ActionStall || f.Do == history.ActionBlackhole) {
 				wait += r.Timeouts.Read
+			} else if step.Sweep != nil {
+				wait += r.Timeouts.Settle
 			}
 		}
 		order[i], guess[i] = i, int64(wait)

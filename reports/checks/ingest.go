@@ -43,8 +43,10 @@ func judgeIngest(h history.History) findings {
 	case b.settled.Unreadable != "":
 		f.doubt = b.settled.Unreadable
 	default:
-		f.comparisons = b.comparisons()
-		for _, v := range slices.Concat(b.ledgerDifferences(), b.downstreamDifferences()) {
+		found := slices.Concat(b.ledgerDifferences(), b.downstreamDifferences())
+		expected, unmet := b.expectations(len(found) > 0)
+		f.comparisons = append(b.comparisons(), expected...)
+		for _, v := range append(found, unmet...) {
 			if v.Clock && !b.settled.Expired {
 				f.doubt = "the wait for the pipeline ended before it had caught up"
 			} else {

@@ -57,6 +57,7 @@ type transaction struct {
 
 	// The topic's side. Events that have no amount are only counted.
 	announced    []int64
+	events       int
 	amountless   int
 	earlyAtAll   bool
 	removalEvent bool
@@ -177,6 +178,7 @@ func (b *books) publish(event history.Published) {
 		return
 	}
 	t := b.transaction(event.Account, event.ID)
+	t.events++
 	t.account.events++
 	switch {
 	case event.Removed:

@@ -2,6 +2,8 @@ package checks
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 
 	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/reports/plain"
@@ -83,4 +85,34 @@ func (b *books) comparisons() (all []Comparison) {
 		}
 	}
 	return all
+}
+
+// expectations holds the pipeline to the scenario's own counts. They rest on the clock if it is still behind.
+func (b *books) expectations(behind bool) (all []Comparison, unmet differences) {
+	if len(b.inputs.Ingest.Expect) == 0 {
+		return nil, nil
+	}
+	rows, events := map[string]int{}, map[string]int{}
+	for _, t := range b.transactions {
+		rows[t.id] += t.copies
+		events[t.id] += t.events
+	}
+	compare := func(id, what string, allowed []int, count int) {
+		if len(allowed) == 0 {
+			return
+		}
+		words := make([]string, len(allowed))
+		for i, n := range allowed {
+			words[i] = strconv.Itoa(n)
+		}
+		c := Comparison{what + "s of " + id, either(words), strconv.Itoa(count), slices.Contains(allowed, count)}
+		if all = append(all, c); !c.Met {
+			unmet.add(behind, Unexpected, id, fmt.Sprintf("%q has %s, and the scenario expects %s", id, plain.Count(count, what), c.Expected))
+		}
+	}
+	for _, e := range b.inputs.Ingest.Expect {
+		compare(e.ID, "row", e.Rows, rows[e.ID])
+		compare(e.ID, "event", e.Events, events[e.ID])
+	}
+	return all, unmet
 }

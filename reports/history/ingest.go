@@ -11,11 +11,22 @@ const (
 	LinkRedis    Link = "redis"
 )
 
-// IngestInputs says what the target lets the harness see besides its ledger.
+// IngestInputs is what the pipeline checks need to know of the target and the scenario.
 type IngestInputs struct {
+	// Budget, Events and Alerts report what the target lets the harness see besides its ledger.
 	Budget bool `json:"budget,omitempty"`
 	Events bool `json:"events,omitempty"`
 	Alerts bool `json:"alerts,omitempty"`
+
+	Expect []RowExpectation `json:"expect,omitempty"`
+}
+
+// RowExpectation is what a scenario allows for one transaction at the end: its rows in the ledger,
+// and the events that name it, repeats included. An empty list allows anything.
+type RowExpectation struct {
+	ID     string `json:"id"`
+	Rows   []int  `json:"rows,omitempty"`
+	Events []int  `json:"events,omitempty"`
 }
 
 // Edit is what an update does to a transaction.
