@@ -89,6 +89,8 @@ func (f *field) appendValue(dst []byte, m *message) ([]byte, error) {
 		return dst, f.inexpressible("%q is not UTF-8", text)
 	case text != "" && !f.allows(text):
 		return dst, f.inexpressible("%q is not of type %s", text, f.Type)
+	case f.Pad == padZero && f.Is.needsValue() && m.matters(f) && f.unpad(text) != text:
+		return dst, f.inexpressible("the zeros that begin %q would be read as padding", text)
 	}
 	return append(dst, text...), nil
 }

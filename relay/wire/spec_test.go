@@ -144,6 +144,10 @@ func TestABanksOwnLayout(t *testing.T) {
 	if _, err := f.AppendRequest(nil, req); !errors.Is(err, wire.ErrInexpressible) {
 		t.Errorf("a character outside CP949 gave %v", err)
 	}
+	req.Transfer.Memo, req.Transfer.From = "", "0077"
+	if _, err := f.AppendRequest(nil, req); !errors.Is(err, wire.ErrInexpressible) {
+		t.Errorf("an account whose zeros would be lost gave %v", err)
+	}
 	name, offset := f.(wire.Locator).Locate(wire.RoleTo)
 	equal(t, "place", []any{name, offset}, []any{"to", 51})
 	name, offset = f.(wire.Locator).LocateReply(wire.RoleTransactionID)

@@ -117,7 +117,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		{"# only this\n", "f:1:1: the file is empty"},
 		{"name: a\n---\nname: b", "f:3:1: a second YAML document"},
 		{"name: a\n---\n---\nname: b", "a second YAML document"},
-		{"nmae: a", `f:1:1: unknown key "nmae"; did you mean "name"?`},
+		{"Naem: a", `f:1:1: unknown key "Naem"; did you mean "name"?`},
 		{"steps: [{zzz: 1}]", `f:1:10: unknown key "zzz"; the choices are kill, do`},
 		{"name: a\nname: b", `f:2:1: the key "name" is given twice, first on line 1`},
 		{"env: {a: 1, 'a': 2}", `f:1:13: the key "a" is given twice`},
