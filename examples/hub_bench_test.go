@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/indoubt/indoubt/fixtures/needs"
+	"github.com/indoubt/indoubt/fixtures/target"
 	"github.com/indoubt/indoubt/relay/wire"
 )
 
@@ -47,14 +48,17 @@ timeouts: {connect: 1s, read: 2s, answer: 4s}
 // crowd is 64 channels that each keep a connection, and send as fast as they are answered.
 type crowd struct {
 	b       *testing.B
+	relay   *target.Instance
 	tellers []*teller
-	sent    *atomic.Uint64
+	// sent numbers the transfers of all crowds, and own counts this one's.
+	sent *atomic.Uint64
+	own  int
 }
 
-func newCrowd(b *testing.B, addr string, format wire.Format, sent *atomic.Uint64) crowd {
-	c := crowd{b: b, sent: sent}
+func newCrowd(b *testing.B, relay *target.Instance, format wire.Format, sent *atomic.Uint64) *crowd {
+	c := &crowd{b: b, relay: relay, sent: sent}
 	for range 64 {
-		t := &teller{addr: addr, format: format}
+		t := &teller{addr: relay.Addr(), format: format}
 		b.Cleanup(t.hangUp)
 		c.tellers = append(c.tellers, t)
 	}
@@ -62,7 +66,8 @@ func newCrowd(b *testing.B, addr string, format wire.Format, sent *atomic.Uint64
 }
 
 // send returns the transfers per second. Each one must be posted.
-func (c crowd) send(transfers int) float64 {
+func (c *crowd) send(transfers int) float64 {
+	c.own += transfers
 	began, last := time.Now(), c.sent.Load()+uint64(transfers)
 	var sending sync.WaitGroup
 	for _, t := range c.tellers {
@@ -85,9 +90,9 @@ func BenchmarkHub(b *testing.B) {
 	needs.Tool(b, "python3")
 	_, core := serveBank(b)
 	var sent atomic.Uint64
-	hub := newCrowd(b, startRelay(b, hubTargetFile(b), core).Addr(), wire.StandardChannel(), &sent)
-	nginx := newCrowd(b, startRelay(b, plainNginxFile(b), core).Addr(), wire.StandardCore(), &sent)
-	python := newCrowd(b, startRelay(b, "python-relay/target.yaml", core).Addr(), wire.StandardChannel(), &sent)
+	hub := newCrowd(b, startRelay(b, hubTargetFile(b), core), wire.StandardChannel(), &sent)
+	nginx := newCrowd(b, startRelay(b, plainNginxFile(b), core), wire.StandardCore(), &sent)
+	python := newCrowd(b, startRelay(b, "python-relay/target.yaml", core), wire.StandardChannel(), &sent)
 	var hubs, nginxes, pythons []float64
 	for b.Loop() {
 		for range 5 {
@@ -101,13 +106,16 @@ func BenchmarkHub(b *testing.B) {
 	b.ReportMetric(median(pythons), "python/s")
 	b.ReportMetric(median(hubs)/median(nginxes), "x-nginx")
 	b.ReportMetric(median(hubs)/median(pythons), "x-python")
+	for name, c := range map[string]*crowd{"hub": hub, "nginx": nginx, "python": python} {
+		b.ReportMetric(float64(c.relay.Cost().CPU.Microseconds())/float64(c.own), name+"-cpu-µs")
+	}
 }
 
 // BenchmarkHubMemory gives the hub's resident memory and rate in each quarter of a long run.
 func BenchmarkHubMemory(b *testing.B) {
 	_, core := serveBank(b)
 	hub := startRelay(b, hubTargetFile(b), core)
-	channels := newCrowd(b, hub.Addr(), wire.StandardChannel(), new(atomic.Uint64))
+	channels := newCrowd(b, hub, wire.StandardChannel(), new(atomic.Uint64))
 	var rates, megabytes [4]float64
 	for b.Loop() {
 		for quarter := range rates {

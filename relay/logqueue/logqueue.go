@@ -11,6 +11,13 @@ import (
 // maxQueued is how many bytes may wait. Beyond it lines are dropped, and the log says how many.
 const maxQueued = 8 << 20
 
+// A write of more than busyBytes shows load. The next then waits busyPause for more lines, which
+// saves most system calls, and costs a quiet hub nothing.
+const (
+	busyBytes = 1024
+	busyPause = 2 * time.Millisecond
+)
+
 // Queue takes whole lines without waiting, and writes them as soon as the writer is free. Under
 // load many lines share one write.
 type Queue struct {
@@ -68,6 +75,9 @@ func (q *Queue) drain(w io.Writer) {
 		}
 		if closed {
 			return
+		}
+		if len(lines) > busyBytes {
+			time.Sleep(busyPause)
 		}
 	}
 }
