@@ -47,29 +47,27 @@ func (s Stage) Preflight(ctx context.Context) (h history.History, cost target.Co
 
 // Try plays the smallest healthy scenario on a stage that is open.
 func (s Stage) Try(ctx context.Context) Trial {
-	trial, unsure := s.try(ctx)
-	if unsure {
-		trial, _ = s.try(ctx)
+	trial := s.try(ctx)
+	if checks.Judge(trial.History).NeedsConfirming() { // a busy machine could be the cause
+		trial = s.try(ctx)
 	}
 	return trial
 }
 
-// try also reports whether a busy machine could be the cause of the trial's error.
-func (s Stage) try(ctx context.Context) (trial Trial, unsure bool) {
+func (s Stage) try(ctx context.Context) (trial Trial) {
 	s.glance, s.wiretap, s.measure = true, &wiretap{}, func(c target.Cost) { trial.Cost = c }
 	trial.History = s.Play(ctx, Take{Scenario: kindOf(s.Target.Info.Kind).healthy()})
 	h := trial.History
 	if aborted := history.All[history.Aborted](h); len(aborted) > 0 {
 		trial.Err = errors.New(aborted[0].Reason)
-		return trial, false
+		return trial
 	}
-	var wired, reached bool
+	var wired bool
 	if h.Inputs.Kind == history.KindIngest {
 		trial.Hops, wired = followSync(h, s.Target)
 		reached = len(history.All[history.Served](h)) > 0
 	} else {
 		trial.Hops, wired = followTransfer(h, s.Target, s.wiretap)
-		reached = len(history.All[history.Posted](h)) > 0
 	}
 	for _, hop := range trial.Hops {
 		for i, fault := range hop.Faults {
@@ -81,7 +79,7 @@ func (s Stage) try(ctx context.Context) (trial Trial, unsure bool) {
 	} else if !wired {
 		trial.Err = notWired(s.Target, trial)
 	}
-	return trial, trial.Err != nil && reached && checks.Judge(h).NeedsConfirming()
+	return trial
 }
 
 // notWired names the first hop at which something is wrong. The later ones follow from it.
