@@ -117,3 +117,15 @@ time.sleep(600)`
 		})
 	}
 }
+
+// nginx's daemon serves for a moment after its parent has gone, which is long enough for one transfer.
+func TestADaemonIsToldToStayInTheForeground(t *testing.T) {
+	t.Parallel()
+	needs.Tool(t, "nginx")
+	dir := copyOf(t, "nginx-relay")
+	files, _ := filepath.Glob(filepath.Join(dir, "*.*"))
+	for _, file := range files {
+		writeFile(t, dir, filepath.Base(file), strings.ReplaceAll(readFile(t, file), "daemon off", "daemon on"))
+	}
+	runCommand(t, filepath.Join(dir, "defaults.yaml"), "--only", "^healthy$").exits(exitInconclusive).says("must stay in the foreground")
+}
