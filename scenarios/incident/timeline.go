@@ -132,6 +132,9 @@ func assign(calls []call, requests []request, offset int) {
 		if q.at <= reach {
 			c.at = max(c.at, q.at)
 		}
+		if c.line.Event == logs.CorePosted && !c.extra && len(requests) == 1 {
+			c.at = min(c.at, q.at) // a late posting is no reason to draw its call after the answer
+		}
 		c.postedAt = max(c.postedAt, c.at)
 		if end := q.endAt(); q.outcome() == history.OutcomePosted && c.postedAt > end && c.postedAt-end < int64(q.end.Grain()) {
 			c.at, c.postedAt = min(c.at, end), end

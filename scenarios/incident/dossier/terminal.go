@@ -57,7 +57,7 @@ func (d *Dossier) printCase(w io.Writer, c Case) {
 	for _, v := range c.Violations {
 		fmt.Fprintf(w, "  %s: %s\n", v.Check, plain.Line(v.Message))
 	}
-	fmt.Fprintf(w, "  %s\n  logged (UTC):\n", blame(c.Finding))
+	fmt.Fprintf(w, "  conclusion: %s\n  logged (UTC):\n", blame(c.Finding))
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, line := range c.Logged[:min(len(c.Logged), shownLines)] {
 		fmt.Fprintf(table, "    %s\t%s\t%s\t%s\t%s\n", line.Clock(), line.Event, line.Key, line.Says, line.Place)

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"html/template"
+	"regexp"
 	"strings"
 	"time"
 
@@ -43,7 +44,7 @@ func (f *Folder) Write(result *incident.Result, most int) (*Dossier, error) {
 	d := &Dossier{Result: result, folder: f}
 	templates, err := template.New("").Funcs(template.FuncMap{
 		"style": reports.Style, "mark": mark, "blame": blame, "number": plain.Number[int], "draw": draw, "sample": result.Sample,
-		"redact": result.Redact,
+		"redact": result.Redact, "prose": prose,
 	}).Parse(pages)
 	if err != nil {
 		return d, err
@@ -111,6 +112,13 @@ func checkNames(f incident.Finding) string {
 	}
 	return strings.Join(names, ",")
 }
+
+// prose escapes a sentence, and sets what it has between backticks as code.
+func prose(text string) template.HTML {
+	return template.HTML(backticks.ReplaceAllString(template.HTMLEscapeString(text), "<code>$1</code>"))
+}
+
+var backticks = regexp.MustCompile("`([^`]*)`")
 
 func draw(c Case) template.HTML {
 	return diagram.Draw(c.History, diagram.Options{Start: c.History.Inputs.StartedAt, Inferred: c.Supposed})
