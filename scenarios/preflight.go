@@ -65,7 +65,6 @@ func (s Stage) try(ctx context.Context) (trial Trial) {
 	var wired bool
 	if h.Inputs.Kind == history.KindIngest {
 		trial.Hops, wired = followSync(h, s.Target)
-		reached = len(history.All[history.Served](h)) > 0
 	} else {
 		trial.Hops, wired = followTransfer(h, s.Target, s.wiretap)
 	}

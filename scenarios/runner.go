@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -65,18 +66,19 @@ func (r Runner) Run(ctx context.Context, takes []Take) []history.History {
 			news()
 		}
 	}
-	play := func(i int, take Take) {
+	play := func(i int, take Take) checks.Verdict {
 		if ctx.Err() != nil {
-			return
+			return checks.Inconclusive
 		}
 		tell(func() { r.Watcher.Started(take.Scenario.Name) })
 		h := r.Player.Play(ctx, take)
 		if len(h.Events) == 0 {
-			return
+			return checks.Inconclusive
 		}
 		j := checks.Judge(h)
 		histories[i], unsure[i] = append(histories[i], h), j.NeedsConfirming()
 		tell(func() { r.Watcher.Finished(h, j) })
+		return j.Verdict
 	}
 
 	var pool errgroup.Group
@@ -85,9 +87,13 @@ func (r Runner) Run(ctx context.Context, takes []Take) []history.History {
 		pool.Go(func() error { play(i, takes[i]); return nil })
 	}
 	_ = pool.Wait() // a take's trouble is in its history
+	// A target that is late everywhere would take minutes to confirm, one scenario at a time. Once one
+	// failure stands the run's verdict is fixed, and what is left unconfirmed is reported as such.
+	const enough = 15 * time.Second
+	began, confirmed := time.Now(), false
 	for i, take := range takes {
-		if take.Confirming = true; unsure[i] {
-			play(i, take)
+		if take.Confirming = true; unsure[i] && (!confirmed || time.Since(began) < enough) {
+			confirmed = play(i, take) == checks.Fail || confirmed
 		}
 	}
 	return slices.Concat(histories...)

@@ -65,6 +65,10 @@ func spaceOf(t *target.Target) space {
 	return relaySpace{t}
 }
 
+func claimsAll(t *target.Target, s scenarios.Scenario) bool {
+	return !slices.ContainsFunc(s.Features(), func(f history.Feature) bool { return !t.Claims(f) })
+}
+
 // Explore searches a target. runner is as for scenarios.Plan.Perform.
 func Explore(ctx context.Context, on scenarios.Stage, runner scenarios.Runner, options Options) Result {
 	var result Result

@@ -83,8 +83,7 @@ func (r relaySpace) stages(survey history.History, seed uint64) []stage {
 		}
 	}
 	inapplicable := func(b behaviour) bool {
-		needs := m.build(layout{behaviour: &b}).Features()
-		return b.send.Flaw != "" && !r.target.Relay.Channel.Traits().Standard || slices.ContainsFunc(needs, func(f history.Feature) bool { return !r.target.Claims(f) })
+		return b.send.Flaw != "" && !r.target.Relay.Channel.Traits().Standard || !claimsAll(r.target, m.build(layout{behaviour: &b}))
 	}
 	m.behaviours, m.oddities = slices.DeleteFunc(behaviours(), inapplicable), slices.DeleteFunc(oddities(), inapplicable)
 	opened := slices.DeleteFunc(history.All[history.Opened](survey), func(o history.Opened) bool { return o.Link != core })
