@@ -64,24 +64,20 @@ func (j shakyJournal) Decide(ctx context.Context, key string, d journal.Decision
 type slowConn struct {
 	net.Conn
 	*dice
-	delivering sync.WaitGroup
 }
 
 func (c *slowConn) Write(p []byte) (int, error) {
 	held := append([]byte(nil), p...)
-	c.delivering.Go(func() {
+	go func() {
 		time.Sleep(c.upTo(3 * time.Second))
 		_ = c.SetWriteDeadline(time.Time{})
 		_, _ = c.Conn.Write(held)
-	})
+	}()
 	return len(p), nil
 }
 
 func (c *slowConn) Close() error {
-	go func() {
-		c.delivering.Wait()
-		c.Conn.Close()
-	}()
+	time.AfterFunc(5*time.Second, func() { c.Conn.Close() })
 	return c.SetReadDeadline(time.Now())
 }
 
@@ -130,6 +126,9 @@ func TestNoOrderGivesADuplicateOrAFalseAnswer(t *testing.T) {
 			}
 			channels.Wait()
 			time.Sleep(2 * time.Minute)
+			w.stop()
+			other.stop()
+			time.Sleep(time.Minute)
 			stats, mayHaveArrived := w.bank.Stats(), 0
 			for i, code := range answers {
 				seen[code] = true
