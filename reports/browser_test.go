@@ -99,6 +99,7 @@ func TestThePageInChromium(t *testing.T) {
 	must(t, err)
 	t.Run("passing", func(t *testing.T) { usePassingPage(tab{t, ctx}) })
 	t.Run("failing", func(t *testing.T) { useFailingPage(tab{t, ctx}) })
+	t.Run("pipeline", func(t *testing.T) { usePipelinePage(tab{t, ctx}) })
 	t.Run("hostile", func(t *testing.T) { useHostilePage(tab{t, ctx}) })
 }
 
@@ -141,6 +142,14 @@ func useFailingPage(b tab) {
 	b.want(faintText, "")
 	b.scheme("light")
 	b.want(faintText, "")
+	b.fitsAPhone()
+}
+
+func usePipelinePage(b tab) {
+	b.open(verify(b, "testdata/format-1/pipeline", nil).Record)
+	b.want(`$$('#reconciliation tbody tr').map(row => row.innerText)`, "XXX")
+	b.want(`$$('#reconciliation .fail').length`, "4")
+	b.want(`$$('.scenario.fail .sequence header')[0].innerText`, "Seconds Provider Pipeline PostgreSQL Kafka")
 	b.fitsAPhone()
 }
 

@@ -89,6 +89,23 @@ func TestHostileTextStaysText(t *testing.T) {
 	}
 }
 
+func TestHostileTextFromAPipelineStaysText(t *testing.T) {
+	row := history.Row{Account: hostile, ID: hostile, Amount: 1}
+	s := newScript("a").add(
+		history.Updated{Update: 1, Item: hostile, Changes: []history.Change{{Edit: history.EditAdded, Row: row, Currency: hostile}}},
+		history.Notified{Item: hostile}, history.Declined{Code: hostile}, history.Served{Item: hostile, Through: 1},
+		history.Looked{Appeared: []history.Row{row, row}}, history.Published{Malformed: hostile}, history.Alerted{Crossing: hostile},
+		history.Totalled{Totals: []history.Total{{Account: hostile}}}, history.Settled{Expired: true})
+	s.Inputs.Kind, s.Inputs.Ingest = history.KindIngest, history.IngestInputs{Budget: true, Events: true, Alerts: true}
+	rec := record(s.end())
+	rec.Run.Target.Kind = history.KindIngest
+	dir := write(t, rec, reports.Options{})
+	holds(t, dir, nil)
+	if page := read(t, dir, "report.html"); strings.Contains(page, "<script") || plain.Block(page) != page || !strings.Contains(page, `id="reconciliation"`) {
+		t.Error("the page has live markup or a raw control, or no reconciliation")
+	}
+}
+
 func TestAGarbledByteIsStillAFindingOnceSaved(t *testing.T) {
 	h := newScript("a").transfer("rent", "caf\ufffd", 1).end()
 	for i, event := range h.Events {

@@ -78,7 +78,7 @@ func (v *scenarioPage) fill(rec Record, rows int) {
 		run := runPage{Story: story(h, subjects), Diagram: diagram.Draw(h, diagram.Options{Rows: rows, Subjects: subjects})}
 		run.Faults, run.MoreFaults = firstOf(faultsOf(h), pageFaults, func(f faultEvidence) bool { return f.Fired == 0 && !f.Optional })
 		if len(v.Histories) > 1 {
-			run.Heading = []string{"First run", "Confirming run, alone, which gave the verdict"}[n]
+			run.Heading = []string{"First run, whose findings a busy machine could have caused", "Confirming run, alone, which gave the verdict"}[n]
 		}
 		if v.Open {
 			run.Output = targetOutput(h, pageOutputBytes)
@@ -151,6 +151,8 @@ func faultWords(f history.Armed) string {
 	moments := map[string]string{
 		"now": "at once", "connecting": "while connecting", "request": "in the request", "reply": "in the reply",
 		"received": "once the request was received", "committed": "after the commit", "commit": "before the commit",
+		"publish": "before the broker has the event", "published": "once the broker has the event", "fetched": "as events are fetched",
+		"offset-commit": "as the offset is committed", "page": "at a page", "next-page": "between pages",
 	}
 	return words + ", " + cmp.Or(moments[f.At], fmt.Sprintf("at %q", f.At))
 }

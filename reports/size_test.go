@@ -61,6 +61,19 @@ func TestAThousandScenariosStaySmall(t *testing.T) {
 	}
 }
 
+func TestAPageThatIsFullSaysSoAndKeepsTheFailures(t *testing.T) {
+	t.Parallel()
+	var histories []history.History
+	for i := range 900 {
+		h := newScript(fmt.Sprint("skipped-", i)).add(history.Skipped{Reason: fmt.Sprint(i, strings.Repeat("&", 2000))}).History
+		histories = append(histories, h)
+	}
+	page := read(t, write(t, record(append(histories, failing("last"))...), reports.Options{}), "report.html")
+	if len(page) > 10e6 || !strings.Contains(page, "only counted here") || !strings.Contains(page, "Second posting") || !strings.Contains(page, "892 more reasons") {
+		t.Errorf("the page has %d bytes, and ends %q", len(page), page[len(page)-300:])
+	}
+}
+
 func BenchmarkPage(b *testing.B) {
 	for _, scenarios := range []int{1000, 10_000} {
 		b.Run(fmt.Sprint("scenarios=", scenarios), func(b *testing.B) {

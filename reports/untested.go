@@ -9,8 +9,11 @@ import (
 	"github.com/indoubt/indoubt/reports/plain"
 )
 
-// namesListed is how many names a sentence gives before it counts the rest.
-const namesListed = 4
+// How many names, and how many reasons for skipping, are given before the rest are counted.
+const (
+	namesListed   = 4
+	reasonsListed = 8
+)
 
 // notTested says what a reader must not conclude from the run.
 func notTested(rec Record, scenarios []Scenario) []string {
@@ -18,7 +21,7 @@ func notTested(rec Record, scenarios []Scenario) []string {
 	var gaps []string
 	add := func(when bool, format string, args ...any) {
 		if when {
-			gaps = append(gaps, plain.Sentence(plain.Line(fmt.Sprintf(format, args...))))
+			gaps = append(gaps, plain.Sentence(plain.Clip(plain.Line(fmt.Sprintf(format, args...)), maxMessage)))
 		}
 	}
 	add(run.Incomplete != "", "The run is incomplete: %s", firstLine(run.Incomplete))
@@ -26,11 +29,13 @@ func notTested(rec Record, scenarios []Scenario) []string {
 	add(run.Target.Builtin, "The target is one of indoubt's built-in systems. The run says nothing about any other")
 	add(run.Simulated, "The run was simulated in virtual time, without real sockets")
 	add(len(run.Files) > 0, "The catalogue did not run. The scenarios came from %s", plain.List(run.Files, namesListed))
-	add(len(run.Unselected) > 0, "--only %s left out %s: %s",
-		quote(run.Only), plain.Count(len(run.Unselected), "scenario"), plain.List(run.Unselected, namesListed))
-	for _, skip := range skips(scenarios) {
+	add(len(run.Unselected) > 0, "%s left out by --only: %s",
+		plain.Count(len(run.Unselected), "scenario"), plain.List(run.Unselected, namesListed))
+	reasons := skips(scenarios)
+	for _, skip := range reasons[:min(len(reasons), reasonsListed)] {
 		add(true, "%s skipped (%s): %s", plain.Count(len(skip.names), "scenario"), firstLine(skip.reason), plain.List(skip.names, 2))
 	}
+	add(len(reasons) > reasonsListed, "Other scenarios were skipped for %s", plain.Count(len(reasons)-reasonsListed, "more reason"))
 	unmade := neverMade(scenarios)
 	add(len(unmade) > 0, "The target gave no means to make %s: %s", plain.Count(len(unmade), "check"), plain.List(unmade, len(unmade)))
 	if run.Search != nil {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/indoubt/indoubt/reports/checks"
-	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/reports/plain"
 )
 
@@ -152,72 +151,6 @@ func urgency(s Scenario) int {
 
 func failuresFirst(scenarios []Scenario) []Scenario {
 	return slices.SortedStableFunc(slices.Values(scenarios), func(a, b Scenario) int { return urgency(a) - urgency(b) })
-}
-
-// remark is one thing that the checks said of a scenario.
-type remark struct {
-	// Kind is empty for a violation that counts.
-	Kind    string
-	Check   checks.Name
-	Message string
-}
-
-func (r remark) String() string {
-	if r.Kind == "" {
-		return fmt.Sprintf("%s: %s", r.Check, r.Message)
-	}
-	return fmt.Sprintf("%s (%s): %s", r.Check, r.Kind, r.Message)
-}
-
-// remarks returns at most limit findings of each check and kind, so that a flood of one cannot hide
-// another, and the number left out.
-func remarks(s Scenario, limit int) (shown []remark, more int) {
-	seen := map[remark]int{}
-	add := func(kind string, v checks.Violation) {
-		key := remark{Kind: kind, Check: v.Check}
-		if seen[key]++; seen[key] > limit {
-			more++
-		} else {
-			shown = append(shown, remark{kind, v.Check, plain.Clip(v.Message, maxMessage)})
-		}
-	}
-	for _, v := range s.Violations {
-		if !s.Unconfirmed(v) {
-			add("", v)
-		}
-	}
-	for _, v := range s.Violations {
-		if s.Unconfirmed(v) {
-			add("rests on the clock, unconfirmed", v)
-		}
-	}
-	for _, w := range s.Waived {
-		add("waived", w.Violation)
-	}
-	for _, v := range s.Suspected {
-		add("first run", v)
-	}
-	for _, v := range s.Notes {
-		add("note", v)
-	}
-	return shown, more
-}
-
-// targetOutput returns the last limit bytes of what the target printed in a history.
-func targetOutput(h history.History, limit int) string {
-	var all strings.Builder
-	outputs := history.All[history.Output](h)
-	for _, out := range outputs {
-		if len(outputs) > 1 {
-			fmt.Fprintf(&all, "[worker %d]\n", out.Worker)
-		}
-		all.WriteString(strings.TrimRight(out.Text, "\n") + "\n")
-	}
-	text := strings.TrimSpace(plain.Block(all.String()))
-	if len(text) > limit {
-		return "…" + strings.ToValidUTF8(text[len(text)-limit:], "")
-	}
-	return text
 }
 
 // Print writes the verdict and what it is a verdict on, for a terminal.
