@@ -107,7 +107,7 @@ func usePassingPage(b tab) {
 	b.open(record(passing("healthy"), skipped("lookup")))
 	b.want(`$('h1').innerText`, "PASS payments-hub")
 	b.want(`$('.counts').innerText`, "Passed 1 Failed 0 Inconclusive 0 Skipped 1 Waived 0")
-	b.want(`$$('.matrix .held').length + ' ' + $$('.matrix a').length`, "12 0")
+	b.want(`$$('.matrix tbody tr').filter(row => !row.querySelector('.held')).map(row => row.querySelector('code').innerText + ' ' + row.cells[1].innerText)`, "wrong-code –")
 	b.want(`$('.sequence').checkVisibility()`, "false")
 	b.want(`/proved|proven|compliant/i.test(document.body.textContent)`, "false")
 	pages := b.printed()
@@ -147,7 +147,7 @@ func useFailingPage(b tab) {
 
 func usePipelinePage(b tab) {
 	b.open(verify(b, "testdata/format-1/pipeline", nil).Record)
-	b.want(`$$('#reconciliation tbody tr').map(row => row.innerText)`, "XXX")
+	b.want(`$$('#reconciliation tbody tr').map(row => row.innerText)`, "USD 5 524 525 26,547.26 26,867.26 27,827.26 528 2 0")
 	b.want(`$$('#reconciliation .fail').length`, "4")
 	b.want(`$$('.scenario.fail .sequence header')[0].innerText`, "Seconds Provider Pipeline PostgreSQL Kafka")
 	b.fitsAPhone()

@@ -20,7 +20,7 @@ func reconcileRelay(rec Record, scenarios []Scenario) reconciliation {
 	t := reconciliation{
 		Head: []string{"Last answer", "Intents", "Attempts", "Calls", "Postings", "Never posted", "Posted once", "Duplicated by the channel", "Duplicated by the relay"},
 		About: "An intent is one press of the button, and an attempt is each time that the channel sent it. " +
-			"Calls and postings are core banking's own counts, the harness's probes included. A marked figure takes in a violation. " +
+			"Calls and postings are core banking's own counts, the harness's probes included. A marked figure includes a violation. " +
 			"A channel that sends again under a new key causes a duplicate on any relay; some scenarios do that on purpose, and it fails no relay.",
 	}
 	for _, label := range labels {

@@ -49,7 +49,8 @@ func notTested(rec Record, scenarios []Scenario) []string {
 	}
 	add(run.Target.Kind == history.KindRelay, "Core banking and the channel were fixtures. No real one took part")
 	add(run.Target.Kind == history.KindIngest, "The provider was a fixture. No real one took part")
-	add(true, "Only the faults listed in the report were tried, at the moments shown")
+	add(run.Search != nil, "Only the schedules that the search came to were tried")
+	add(run.Search == nil, "Only the faults listed in the report were tried, at the moments shown")
 	return gaps
 }
 
