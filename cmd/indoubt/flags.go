@@ -63,6 +63,9 @@ func completeTarget(_ *cobra.Command, _ []string, typed string) (refs []cobra.Co
 }
 
 func (f *stageFlags) stage() (scenarios.Stage, error) {
+	if err := f.ingest.Config.Validate(); err != nil {
+		return scenarios.Stage{}, err
+	}
 	t, err := builtin.Resolve(f.target)
 	return scenarios.Stage{Target: t, Ingest: f.ingest}, err
 }
