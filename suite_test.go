@@ -10,6 +10,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/indoubt/indoubt/fixtures/builtin"
+	"github.com/indoubt/indoubt/fixtures/services"
+	"github.com/indoubt/indoubt/fixtures/services/servicetest"
 	"github.com/indoubt/indoubt/scenarios/catalog"
 	"github.com/indoubt/indoubt/scenarios/specs"
 )
@@ -24,6 +26,9 @@ func TestGate(t *testing.T) {
 	refs := []string{*targetFlag}
 	if *targetFlag == "" {
 		refs = []string{"builtin:relay"}
+		if t.Run("PostgreSQL", func(t *testing.T) { servicetest.NeedPostgres(t) }); services.HasPostgres() {
+			refs = append(refs, "builtin:ingest")
+		}
 	}
 	var suites []*specs.Suite
 	g := NewWithT(t)

@@ -16,6 +16,7 @@ import (
 	"github.com/indoubt/indoubt/fixtures/target"
 	"github.com/indoubt/indoubt/reports"
 	"github.com/indoubt/indoubt/reports/checks"
+	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/scenarios"
 	"github.com/indoubt/indoubt/scenarios/simulate"
 )
@@ -48,6 +49,9 @@ func (s *Suite) Hold(all ...scenarios.Scenario) {
 		s.It(scenario, func(r Result) {
 			for _, matcher := range r.expected() {
 				gomega.Expect(r).To(matcher)
+			}
+			if scenario.SystemKind() == history.KindIngest && len(r.Waived) == 0 {
+				gomega.Expect(r).To(Reconcile())
 			}
 			gomega.Expect(r).To(Pass())
 		})
