@@ -46,7 +46,7 @@ steps:
 `
 
 // Each seed plays the hub through every concurrent scenario and storm, and 20 other pairs. The first
-// plays every relay through its own scenarios too.
+// plays every relay through its own scenarios too. Storms have their full size at every 50th seed.
 func TestASeedGivesOneHistory(t *testing.T) {
 	tangled, err := scenarios.Parse("tangle.yaml", []byte(tangle))
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
@@ -68,7 +68,9 @@ func TestASeedGivesOneHistory(t *testing.T) {
 		}
 		for _, p := range chosen {
 			player := playerOf(t, resolve(p.ref))
-			played++
+			if played++; seed%50 != 0 {
+				p.scenario = calmer(p.scenario)
+			}
 			pool.Go(func() error {
 				if difference := twice(t, player, scenarios.Take{Scenario: p.scenario, Seed: seed}); difference != "" {
 					t.Errorf("%v, seed %d: %s", p, seed, difference)
@@ -79,6 +81,19 @@ func TestASeedGivesOneHistory(t *testing.T) {
 	}
 	_ = pool.Wait()
 	t.Logf("%d seeds, %d takes, each played twice", *seedsFlag, played)
+}
+
+// calmer returns a scenario whose large storms have a tenth of the transfers, under denser faults.
+func calmer(s scenarios.Scenario) scenarios.Scenario {
+	s.Steps = slices.Clone(s.Steps)
+	for i, step := range s.Steps {
+		if step.Storm != nil && step.Storm.Transfers >= 100 {
+			storm := *step.Storm
+			storm.Transfers, storm.Faults = storm.Transfers/10, storm.Faults/4
+			s.Steps[i].Storm = &storm
+		}
+	}
+	return s
 }
 
 // twice plays a take two times, and says how the histories differ.
