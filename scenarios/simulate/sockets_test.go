@@ -3,6 +3,7 @@ package simulate_test
 import (
 	"flag"
 	"fmt"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 
 var (
 	matrixFlag   = flag.Bool("matrix", false, "compare every relay on every scenario, not only on its own")
+	pairsFlag    = flag.String("pairs", "", `compare only where this pattern matches "TARGET SCENARIO"`)
 	jobsFlag     = flag.Int("jobs", 24, "how many scenarios run on real sockets at once")
 	timeoutsFlag = flag.String("timeouts", "connect=500ms,read=1s,answer=2500ms", "the relays' timeouts in the comparison")
 )
@@ -33,6 +35,10 @@ func finding(j checks.Judgement) string {
 func TestSimulationAgreesWithRealSockets(t *testing.T) {
 	const seed, raceSeeds = 1, 200
 	all, resolve := pairs(t, *matrixFlag), resolver(t, ","+*timeoutsFlag)
+	chosen := regexp.MustCompile(*pairsFlag)
+	if all = slices.DeleteFunc(all, func(p pair) bool { return !chosen.MatchString(p.String()) }); len(all) == 0 {
+		t.Fatal("-pairs matches nothing")
+	}
 	judge := func(player scenarios.Player, p pair, seed uint64) checks.Judgement {
 		return checks.Judge(player.Play(t.Context(), scenarios.Take{Scenario: p.scenario, Seed: seed}))
 	}
