@@ -26,7 +26,7 @@ func TestThePythonPipelinePasses(t *testing.T) {
 	report := runCommand(t, "python-pipeline/target.yaml").exits(exitPass).report()
 	g := NewWithT(t)
 	g.Expect(report.with("pass")).To(ContainElements("hold-races-posting", "commit-reply-lost", "kill-before-commit", "webhook-lost"))
-	g.Expect(report.with("skipped")).To(HaveEach(MatchRegexp("kafka|publish|fetch|offset|redis")))
+	g.Expect(report.with("skipped")).To(HaveEach(MatchRegexp("kafka|publish|fetch|offset|redis|overtaken")))
 }
 
 func TestItsBrokenTwinFails(t *testing.T) {

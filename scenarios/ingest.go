@@ -29,7 +29,10 @@ func (s *Stage) Open(ctx context.Context) (notes []string, release func(), err e
 		if s.Ingest.Services, err = services.Start(ctx, s.Ingest.Config); err != nil {
 			return nil, release, err
 		}
-		release = s.Ingest.Services.Close
+		release = func() {
+			s.Ingest.Services.Close()
+			s.Ingest.Services = nil
+		}
 	}
 	return s.Ingest.Services.Notes(), release, nil
 }

@@ -131,6 +131,28 @@ func (w *ingestWorld) awaitPoints(ctx context.Context) (bool, error) {
 	return len(missed) == 0, nil
 }
 
+// awaitOvertaking waits for the last update to be committed and, if events are read, published. A
+// pipeline that commits one update at a time never gets there, and must not pass as if it had.
+func (w *ingestWorld) awaitOvertaking(ctx context.Context) error {
+	update := int(w.offered.Load())
+	reaches := func(at string) bool {
+		ctx, cancel := context.WithTimeout(ctx, w.inputs.Timeouts.Settle/2)
+		defer cancel()
+		_, err := w.recorder.Await(ctx, w.calm, func(e history.Event) bool {
+			point, ok := e.Fact.(history.Reached)
+			return ok && point.At == at && point.Update == update
+		})
+		return err == nil
+	}
+	if !reaches(chaos.AtCommitted) {
+		return skipped("the pipeline committed no other update while one was held up")
+	}
+	if w.inputs.Ingest.Events {
+		reaches(taps.AtPublished) // a correct publisher may wait for the commit that is held
+	}
+	return nil
+}
+
 // unavoidable reports that a fault waits for a commit, and that none was seen. Rows have reached
 // the ledger, so the tap was blind, as it is to TLS; that must not pass for "does not apply".
 func (w *ingestWorld) unavoidable(fault history.Armed) bool {

@@ -42,6 +42,8 @@ type Update struct {
 	Webhooks *int `yaml:"webhooks,omitempty"`
 	// Background goes on to the next step without waiting.
 	Background bool `yaml:"background,omitempty"`
+	// Overtake waits until the update is committed while an earlier fault still holds another back.
+	Overtake bool `yaml:"overtake,omitempty"`
 }
 
 // Purchase is a new transaction. Its account is the item's one in its currency.

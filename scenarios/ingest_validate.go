@@ -92,6 +92,8 @@ func (u Update) problem() *problem {
 		return problemf("", "an update needs add, modify, remove, resend or purchases")
 	case u.Purchases < 0 || u.Purchases > MaxPurchases:
 		return problemf(".purchases", "an update has at most %d purchases", MaxPurchases)
+	case u.Overtake && u.Background:
+		return problemf(".overtake", "overtake waits, so it does not go with background")
 	case u.PageSize < 0:
 		return problemf(".page_size", "a page has at least 1 change")
 	case u.webhooks() < 0 || u.webhooks() > MaxWebhooks:

@@ -1,10 +1,9 @@
 name: commit-overtaken
-about: One user's commit is held up, for less than the pipeline waits, while another user's goes through.
+about: One user's commit is held up until another user's, which began later, has gone through.
 kind: ingest
-labels: [postgres, latency, concurrency]
+labels: [postgres, stall, concurrency]
 steps:
   - update: {add: [{as: coffee, amount: 4.50}]}
-  - fault: {link: postgres, at: commit, do: latency, for: 0.8*read}
+  - fault: {link: postgres, at: commit, do: stall}
   - update: {add: [{as: lunch, amount: 10.00}]}
-  - update: {item: bob, add: [{as: dinner, amount: 32.00}]}
-  - wait: 0.8*read
+  - update: {item: bob, add: [{as: dinner, amount: 32.00}], overtake: true}
