@@ -38,33 +38,35 @@ func BenchmarkImport(b *testing.B) {
 		b.Run(tr.name, func(b *testing.B) {
 			small, large := tr.arguments(b, 100_000), tr.arguments(b, 1_000_000)
 			var smalls, larges []float64
-			var peak float64
+			var peak, processor float64
 			for b.Loop() {
 				for range 3 {
-					seconds, _ := measure(b, binary, small)
-					smalls = append(smalls, seconds)
-					seconds, megabytes := measure(b, binary, large)
-					larges, peak = append(larges, seconds), max(peak, megabytes)
+					smalls = append(smalls, measure(b, binary, small).seconds)
+					c := measure(b, binary, large)
+					larges, peak, processor = append(larges, c.seconds), max(peak, c.megabytes), max(processor, c.processor)
 				}
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(slices.Min(larges), "s/million")
+			b.ReportMetric(processor, "cpu-s/million")
 			b.ReportMetric(peak, "peak-MB")
 			b.ReportMetric(slices.Min(larges)/slices.Min(smalls), "x-100k")
 		})
 	}
 }
 
-func measure(b *testing.B, binary string, arguments []string) (seconds, megabytes float64) {
+type cost struct{ seconds, processor, megabytes float64 }
+
+func measure(b *testing.B, binary string, arguments []string) cost {
 	cmd, began := exec.Command(binary, arguments...), time.Now()
 	output, _ := cmd.CombinedOutput()
-	seconds = time.Since(began).Seconds()
+	seconds := time.Since(began).Seconds()
 	NewWithT(b).Expect(cmd.ProcessState.ExitCode()).To(Equal(1), "%s", output)
 	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
-	return seconds, peak / 1e6
+	return cost{seconds, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), peak / 1e6}
 }
 
 const textMap = `logs:

@@ -86,7 +86,7 @@ func (r *Result) Verdict() checks.Verdict {
 // Find judges every payment in the logs. It corrects the records' times where clocks differ.
 func Find(set *logs.Set, options Options) *Result {
 	options.Window = cmp.Or(options.Window, DefaultWindow)
-	r := &Result{Logs: set, Notes: slices.Clone(set.Notes), options: options, aliases: aliases{set: set, keep: options.KeepIdentifiers}}
+	r := &Result{Logs: set, Notes: slices.Clone(set.Notes), options: options, aliases: newAliases(set, options.KeepIdentifiers)}
 	keys := groupByKey(set)
 	if shifts := estimateClocks(keys); len(shifts) > 0 {
 		r.Notes = append(r.Notes, applyClocks(set, shifts)...)

@@ -134,8 +134,10 @@ func TestFindingsAcrossFiles(t *testing.T) {
 			"b.csv": rows("1 post y; 1 post x; 5 got A; 5 post A; 6 post z")}, "inconclusive suspect false-not-sent"},
 		"resend's line is damaged": {files{"a.csv": rows("1 sent A; 3 ans A E901") + "2026-03-0,channel.sent,A\n",
 			"b.csv": rows("1 post A; 5 post A")}, "fail duplicate-transfer not known"},
-		"no amounts":             {files{"a.csv": strings.ReplaceAll(rows(unknownA+postedB), ",500,", ",,")}, "inconclusive suspect channel-resend the channel"},
-		"amount on one key only": {files{"a.csv": strings.ReplaceAll(rows(unknownA+postedB), "B,110,220,500", "B,110,220,")}, "inconclusive"},
+		"channel's log ends before the resend": {files{"a.csv": rows("1 sent A; 3 ans A E901"), "b.csv": rows("1 post A; 9 post B")}, "inconclusive"},
+		"core's log runs a moment longer":      {files{"a.csv": rows("1 sent A; 1 ans A 0000"), "b.csv": rows("1 post A; 9 post y")}, "pass"},
+		"no amounts":                           {files{"a.csv": strings.ReplaceAll(rows(unknownA+postedB), ",500,", ",,")}, "inconclusive suspect channel-resend the channel"},
+		"amount on one key only":               {files{"a.csv": strings.ReplaceAll(rows(unknownA+postedB), "B,110,220,500", "B,110,220,")}, "inconclusive"},
 		"amounts in other units": {files{"a.csv": rows(fine + "1 sent A; 1 ans A 0000"),
 			"b.csv": strings.ReplaceAll(rows("1 post A"), ",500,", ",50000,")}, "inconclusive"},
 	} {

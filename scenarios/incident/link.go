@@ -83,6 +83,9 @@ func (s *survey) link(threads []*thread, window time.Duration) (payments []*thre
 	var doubtfulUntil int64
 	for _, t := range threads {
 		if t.attempts == 0 {
+			if t.postings > 0 && slices.ContainsFunc(waiting[t.likeness()], func(o open) bool { return o.last.postings > 0 && o.leadsTo(t, window) }) {
+				s.count(unclaimed, t.lines[0])
+			}
 			payments = append(payments, t)
 			continue
 		}
@@ -99,7 +102,7 @@ func (s *survey) link(threads []*thread, window time.Duration) (payments []*thre
 			payments = append(payments, t)
 		}
 		unconfirmed := t.confirmed > t.settled
-		if !t.described() && (unconfirmed && t.postings > 0 || t.start < doubtfulUntil) {
+		if !t.described() && t.postings > 0 && (unconfirmed || t.start < doubtfulUntil) {
 			s.count(undescribed, t.lines[0])
 		}
 		if unconfirmed && t.postings > 0 {

@@ -40,6 +40,7 @@ type hole int
 const (
 	unposted hole = iota
 	unrequested
+	unclaimed
 	undescribed
 	unlisted
 	unsettled
@@ -189,6 +190,7 @@ func (h hole) String() string {
 	return [holeKinds]string{
 		unposted:    "Payments answered as posted that have no core.posted line",
 		unrequested: "Payments in core banking's log that have no line for a request",
+		unclaimed:   "Postings with no request that repeat a payment which was in doubt, and may be that one sent again",
 		undescribed: "Keys that lack accounts or an amount, where a resend under a new key was possible",
 		unlisted:    "Answers with no code, or with one whose meaning a map's `outcomes` must give",
 		unsettled:   "Payments left unknown or unanswered at a time for which no log shows postings",

@@ -76,7 +76,7 @@ func foldCode(code string) string {
 
 // clean trims a value, and empties one that stands for "none".
 func clean(value string) string {
-	value = strings.TrimSpace(value)
+	value = strings.TrimSpace(strings.TrimRight(value, "\x00"))
 	if len(value) > 3 && strings.HasPrefix(value, `="`) && value[len(value)-1] == '"' {
 		value = value[2 : len(value)-1] // how exports keep a spreadsheet from reading text as a number
 	}
@@ -85,6 +85,25 @@ func clean(value string) string {
 		return ""
 	}
 	return value
+}
+
+// whole drops the ".0" that a number gains in a table of floats.
+func whole(text string) string {
+	digits, zeros, pointed := strings.Cut(text, ".")
+	if pointed && (zeros == "0" || zeros == "00") && strings.Trim(digits, "0123456789,") == "" {
+		return digits
+	}
+	return text
+}
+
+// account drops the marks with which one system parts an account's digits and another does not.
+func account(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r == '.' || r == ',' || unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, whole(text))
 }
 
 func parseOp(op string) (lookup, known bool) {

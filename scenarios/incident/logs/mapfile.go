@@ -91,9 +91,9 @@ func LoadMap(path string) (Map, error) {
 func (m Map) dialectOf(path string) int {
 	return slices.IndexFunc(m.Logs, func(d Dialect) bool {
 		return len(d.Files) == 0 || slices.ContainsFunc(d.Files, func(pattern string) bool {
-			// A pattern is matched against as many of the path's last parts as it has itself.
-			parts := strings.Split(filepath.Clean(path), "/")
-			pattern = filepath.Clean(pattern)
+			// A pattern is matched against as many of the path's last parts as it has itself, in any case.
+			parts := strings.Split(strings.ToLower(filepath.Clean(path)), "/")
+			pattern = strings.ToLower(filepath.Clean(pattern))
 			tail := strings.Join(parts[max(0, len(parts)-1-strings.Count(pattern, "/")):], "/")
 			whole, _ := filepath.Match(pattern, tail)
 			packed, _ := filepath.Match(pattern+".gz", tail)

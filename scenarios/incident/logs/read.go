@@ -156,6 +156,9 @@ func (r *reader) readAs(head string, in *bufio.Reader) error {
 			return r.readCSV(in, h)
 		}
 	}
+	if start := strings.TrimSpace(head)[0]; start == '{' || start == '[' && strings.HasPrefix(strings.TrimSpace(strings.TrimSpace(head)[1:]), "{") {
+		return fmt.Errorf("%s: its JSON objects spread over several lines; put each on one, as with jq -c '.[]'", r.file.Name)
+	}
 	if strings.Contains(head, "\x00") {
 		return fmt.Errorf("%s: it is not text; save a workbook as CSV, end a gzip file's name in .gz, or give a map's `charset`", r.file.Name)
 	}

@@ -158,7 +158,7 @@ func (r *reader) record(line int, event Event, values *row) error {
 		r.pending = append(r.pending, later)
 	}
 	s := r.set
-	rec.Key, rec.From, rec.To = s.word(values[colKey]), s.word(account(values[colFrom])), s.word(account(values[colTo]))
+	rec.Key, rec.From, rec.To = s.word(whole(values[colKey])), s.word(account(values[colFrom])), s.word(account(values[colTo]))
 	rec.Currency, rec.Memo = s.word(currency), s.word(values[colMemo])
 	switch event {
 	case CorePosted:
@@ -170,11 +170,6 @@ func (r *reader) record(line int, event Event, values *row) error {
 	}
 	s.Records = append(s.Records, rec)
 	return nil
-}
-
-// account drops the dashes and spaces with which one system writes a number and another does not.
-func account(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "-", ""), " ", "")
 }
 
 func (r *reader) setTime(rec *Record, text string) (err error) {
