@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -67,6 +68,7 @@ func (f *incidentFlags) run(cmd *cobra.Command, files []string) error {
 			return err
 		}
 	}
+	debug.SetGCPercent(40) // most of the heap is records without pointers, so collecting sooner costs little
 	set, err := logs.Read(cmd.Context(), files, dialects)
 	if err != nil {
 		return err

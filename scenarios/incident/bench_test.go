@@ -40,11 +40,9 @@ func BenchmarkImport(b *testing.B) {
 			var smalls, larges []float64
 			var peak, processor float64
 			for b.Loop() {
-				for range 3 {
-					smalls = append(smalls, measure(b, binary, small).seconds)
-					c := measure(b, binary, large)
-					larges, peak, processor = append(larges, c.seconds), max(peak, c.megabytes), max(processor, c.processor)
-				}
+				smalls = append(smalls, measure(b, binary, small).seconds)
+				c := measure(b, binary, large)
+				larges, peak, processor = append(larges, c.seconds), max(peak, c.megabytes), max(processor, c.processor)
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(slices.Min(larges), "s/million")
