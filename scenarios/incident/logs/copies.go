@@ -110,13 +110,14 @@ func (s *Set) dropPasted() {
 		index          int
 	}
 	var repeats []repeat
-	for i, n := 0, 0; i < len(s.Records); i += n {
+	for i := 0; i < len(s.Records); {
 		// Of equal lines, those of the second half would be the copies of those of the first.
-		n = runOf(s.Records[i:], func(a, b *Record) bool { return a.Said == b.Said && a.File == b.File })
+		n := runOf(s.Records[i:], func(a, b *Record) bool { return a.Said == b.Said && a.File == b.File })
 		for half, j := (n+1)/2, i+(n+1)/2; j < i+n; j++ {
 			r := &s.Records[j]
 			repeats = append(repeats, repeat{r.File, r.Line - s.Records[j-half].Line, r.Line, j})
 		}
+		i += n
 	}
 	slices.SortFunc(repeats, func(a, b repeat) int {
 		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.distance, b.distance), cmp.Compare(a.line, b.line))
