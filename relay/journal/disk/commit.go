@@ -28,7 +28,9 @@ type group struct {
 	batch *pebble.Batch
 	// changed holds the entries in the batch; a dropped one is the zero Entry.
 	changed map[string]journal.Entry
-	scratch []byte
+	// filtered is opened by the group's first claim.
+	filtered *pebble.Iterator
+	scratch  []byte
 }
 
 // submit has the writer make a change, and waits until it is durable. A caller that runs out of
@@ -82,6 +84,11 @@ func (j *Journal) commitGroups() error {
 
 func (g *group) commit() error {
 	clear(g.changed)
+	if g.filtered != nil {
+		// Any error has gone to the claim that met it.
+		_ = g.filtered.Close()
+		g.filtered = nil
+	}
 	if !g.batch.Empty() {
 		// Commit treats a failed sync as fatal; this pair returns it.
 		if err := g.db.ApplyNoSyncWait(g.batch, pebble.Sync); err != nil {
@@ -99,6 +106,23 @@ func (g *group) get(key string) (journal.Entry, error) {
 		return e, nil
 	}
 	return entry(g.db, key)
+}
+
+// getUnlikely is get for a key that is most likely absent. Pebble's Get passes over the filters of
+// the last level, which holds most keys, and would read a block from disk for every new transfer.
+func (g *group) getUnlikely(key string) (e journal.Entry, err error) {
+	if e, ok := g.changed[key]; ok {
+		return e, nil
+	}
+	if g.filtered == nil {
+		if g.filtered, err = g.db.NewIter(&pebble.IterOptions{UseL6Filters: true}); err != nil {
+			return e, err
+		}
+	}
+	if !g.filtered.SeekPrefixGE(storedKey(entryPrefix, key)) {
+		return e, g.filtered.Error()
+	}
+	return parseEntry(key, g.filtered.Value())
 }
 
 // put replaces an entry, and keeps the index of those in doubt in step.

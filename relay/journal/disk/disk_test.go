@@ -80,6 +80,28 @@ func TestPowerLossLosesNoClaim(t *testing.T) {
 	}
 }
 
+func TestClaimsSeeKeysInTheLastLevel(t *testing.T) {
+	j := opened(t, vfs.NewMem(), "journal")
+	claimAll := func(step int) (granted int) {
+		for n := 0; n < 200; n += step {
+			_, claimed, err := j.Claim(t.Context(), journaltest.Claim(fmt.Sprint(n)))
+			must(t, err)
+			if claimed {
+				granted++
+			}
+		}
+		return granted
+	}
+	claimAll(2)
+	must(t, j.db.Compact(t.Context(), []byte("a"), []byte("z"), false))
+	if granted := claimAll(1); granted != 100 {
+		t.Errorf("%d keys were new, want 100", granted)
+	}
+	if spared := j.db.Metrics().Filter.Hits; spared < 90 {
+		t.Errorf("filters spared only %d of 100 reads", spared)
+	}
+}
+
 // onSync returns a file system that asks hook before each sync of the write-ahead log.
 func onSync(hook func() error) vfs.FS {
 	return errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {

@@ -16,7 +16,7 @@ func (j *Journal) Claim(ctx context.Context, c journal.Claim) (journal.Entry, bo
 	var e journal.Entry
 	var claimed bool
 	err := j.submit(ctx, func(g *group) error {
-		old, err := g.get(c.Key)
+		old, err := g.getUnlikely(c.Key)
 		if err != nil {
 			return err
 		}
