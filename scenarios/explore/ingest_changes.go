@@ -71,6 +71,7 @@ func meanwhile() [][]scenarios.Step {
 	return [][]scenarios.Step{
 		{{Wait: "2*read"}},
 		{update(scenarios.Update{Item: "bob", Purchases: 1}), {Wait: "0.8*read"}},
+		{update(scenarios.Update{Item: "bob", Purchases: 1}), {Wait: "read/4"}, heal()},
 		{{Wait: "read/2"}, restart()},
 		{{Wait: "read/2"}, update(scenarios.Update{Remove: []string{"stay"}})},
 	}
