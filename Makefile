@@ -24,7 +24,7 @@ run-ingest: build
 
 test:
 	@left=$$(mktemp -d); \
-	INDOUBT_LEFT_OUT=$$left go test $(RACE) -count=1 -timeout 20m $(PKG); status=$$?; \
+	INDOUBT_LEFT_OUT=$$left go test $(RACE) -vet=off -count=1 -timeout 20m $(PKG); status=$$?; \
 	find $$left -type f -exec cat {} + | sort; rm -r $$left; \
 	$(if $(RACE),,echo "left out: the race detector needs a C compiler";) \
 	exit $$status

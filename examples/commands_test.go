@@ -16,14 +16,14 @@ import (
 func TestBadCommandLineIsStatus2(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	bad := writeFile(t, dir, "bad.yaml", "name: bad\nsteps:\n  - send: {amuont: 5}\n")
+	bad := writeFile(t, dir, "bad.yaml", "name: bad\nsteps:\n  - send: {amoun: 5}\n")
 	for want, args := range map[string][]string{
 		"unknown command":     {"rnu"},
 		"unknown flag":        {"run", "--nope"},
 		"--only":              {"run", "--only", "("},
 		"such as 2/4":         {"run", "--shard", "3/2"},
 		"counts from 1":       {"run", "--repeat", "0"},
-		`"builtin:relay"`:     {"run", "--target", "builtin:realy"},
+		`"builtin:relay"`:     {"run", "--target", "builtin:rely"},
 		"no such file":        {"run", "missing.yaml"},
 		"bad.yaml:3":          {"run", bad},
 		"--budget":            {"explore", "--budget", "0s"},

@@ -84,7 +84,7 @@ func (c *crowd) send(transfers int) float64 {
 	return float64(transfers) / time.Since(began).Seconds()
 }
 
-// BenchmarkHub sets the hub, journal synced, beside nginx and the Python relay, before one core.
+// BenchmarkHub sets the hub, journal synced, beside nginx and a Python relay on urllib, before one core.
 // They take turns, so that a change in the machine's load hits all three.
 func BenchmarkHub(b *testing.B) {
 	needs.Tool(b, "python3")
@@ -92,7 +92,7 @@ func BenchmarkHub(b *testing.B) {
 	var sent atomic.Uint64
 	hub := newCrowd(b, startRelay(b, hubTargetFile(b), core), wire.StandardChannel(), &sent)
 	nginx := newCrowd(b, startRelay(b, plainNginxFile(b), core), wire.StandardCore(), &sent)
-	python := newCrowd(b, startRelay(b, "python-relay/target.yaml", core), wire.StandardChannel(), &sent)
+	python := newCrowd(b, startRelay(b, "testdata/urllib.yaml", core), wire.StandardChannel(), &sent)
 	var hubs, nginxes, pythons []float64
 	for b.Loop() {
 		for range 5 {
