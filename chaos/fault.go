@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"strings"
 	"time"
 
 	"github.com/indoubt/indoubt/reports/history"
@@ -39,7 +40,8 @@ type Fault struct {
 	// takes every connection that waits for a reply, or for a reset or close, every connection.
 	Link history.Link
 	At   string
-	// Of narrows the point to one kind of message, such as "transfer". Empty takes any.
+	// Of narrows the point to one kind of message, such as "transfer". Empty takes any, and "lookup"
+	// also takes "lookup/void".
 	Of string
 	// On narrows the point to fresh or reused connections. Empty takes both.
 	On Age
@@ -101,5 +103,6 @@ func (a *armed) spent() bool {
 
 func (a *armed) aimsAt(p Point) bool {
 	ownLinkOnly := p.At == AtConnecting || p.At == AtRequest || p.At == AtReply
-	return a.At == p.At && (a.Of == "" || p.Of == "" || a.Of == p.Of) && (a.Link == p.Link || !ownLinkOnly)
+	kind, _, _ := strings.Cut(p.Of, "/")
+	return a.At == p.At && (a.Of == "" || p.Of == "" || a.Of == p.Of || a.Of == kind) && (a.Link == p.Link || !ownLinkOnly)
 }

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"fmt"
@@ -69,6 +70,14 @@ func (w *relayWorld) oddReply(f Fault) (wire.Reply, error) {
 		reply.Headers = append(reply.Headers, wire.Header{Name: "Retry-After", Value: f.RetryAfter})
 	}
 	reply.Key = call.Key
-	_, err := core.AppendReply(nil, call, reply)
-	return reply, inexpressible(err)
+	written, err := core.AppendReply(nil, call, reply)
+	if err != nil {
+		return reply, inexpressible(err)
+	}
+	// A core does not contradict its own table, and a relay is right to believe it.
+	read, _ := core.ReadReply(bufio.NewReader(bytes.NewReader(written)), call)
+	if meant := read.Code.Outcome(); f.At == chaos.AtCommitted && (meant == wire.Failed || meant == wire.NotSent) {
+		return reply, skipped(fmt.Sprintf("the target's core never sends %d after posting", f.Status))
+	}
+	return reply, nil
 }

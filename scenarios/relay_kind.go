@@ -2,12 +2,11 @@ package scenarios
 
 import (
 	"maps"
-	"net/http"
 	"slices"
 
-	"github.com/indoubt/indoubt/chaos"
 	"github.com/indoubt/indoubt/fixtures/channel"
 	"github.com/indoubt/indoubt/fixtures/corebank"
+	"github.com/indoubt/indoubt/relay/wire"
 	"github.com/indoubt/indoubt/reports/history"
 )
 
@@ -16,13 +15,7 @@ type relayKind struct{}
 func (relayKind) links() []history.Link { return []history.Link{history.LinkChannel, history.LinkCore} }
 
 func (relayKind) features(step Step) []history.Feature {
-	var retry *Retry
-	if step.Send != nil {
-		retry = step.Send.Retry
-	} else if step.Storm != nil {
-		retry = step.Storm.Retry
-	}
-	if step.Lookup != nil || retry.policy().Way == channel.LookupFirst {
+	if step.Lookup != nil || step.retry().policy().Way == channel.LookupFirst {
 		return []history.Feature{history.FeatureLookup}
 	}
 	return nil
@@ -43,17 +36,42 @@ func (relayKind) inputs(p *play) (skip string) {
 		if p.scenario.File == "" && !standard {
 			e.Code = nil // the catalogue's codes are the standard table's, which this relay does not follow
 		}
+		if p.scenario.unsettled(name, coreTraits) && !slices.Contains(e.Outcome, history.OutcomeUnknown) {
+			e.Outcome = append(slices.Clone(e.Outcome), history.OutcomeUnknown)
+		}
 		p.inputs.Relay.Expect = append(p.inputs.Relay.Expect, history.Expectation{
 			Name: name, Outcome: e.Outcome, Code: e.Code, Calls: e.Calls, Postings: e.Postings, Before: e.Before})
 	}
 	for _, step := range p.scenario.Steps {
-		f := step.Fault
-		switch {
-		case step.Send != nil && step.Send.Flaw != "" && !channelTraits.Standard:
-			return "spoiled messages exist only for the standard channel format"
-		case f != nil && f.Status == http.StatusInternalServerError && f.At == chaos.AtCommitted && !relay.CommitsBefore500:
-			return "the target's core never sends 500 after posting"
+		if reason := unfit(step, channelTraits, coreTraits); reason != "" {
+			return reason
 		}
 	}
 	return ""
+}
+
+// unfit says why a step cannot be played over a target's formats, if it cannot.
+func unfit(step Step, front, core wire.Traits) string {
+	of := wire.OpTransfer
+	if step.Fault != nil && step.Fault.Link == history.LinkCore {
+		of = wire.Op(step.Fault.Of)
+	}
+	switch {
+	case step.Send != nil && step.Send.Flaw != "" && !front.Standard:
+		return "spoiled messages exist only for the standard channel format"
+	case !core.Void && (of == wire.OpVoid || step.retry().policy().Way == channel.LookupFirst):
+		return "the target's core has no void, so a request that never arrived stays unknown"
+	case !core.Void && !core.Lookup && of == wire.OpLookup:
+		return "the target's core has no lookup"
+	}
+	return ""
+}
+
+// unsettled reports whether "unknown" may be all that a relay can learn for a named lookup.
+func (s Scenario) unsettled(name string, core wire.Traits) bool {
+	if core.Void || !slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Lookup != nil && step.Lookup.As == name }) {
+		return false
+	}
+	outcomes := s.Expect[name].Outcome
+	return len(outcomes) > 0 && (!core.Lookup || slices.Contains(outcomes, history.OutcomeFailed))
 }

@@ -97,6 +97,16 @@ func (r *Resend) UnmarshalText(name []byte) error { r.Of = string(name); return 
 // UnmarshalText reads `lookup: NAME`.
 func (l *Lookup) UnmarshalText(name []byte) error { l.Of = string(name); return nil }
 
+func (s RelayStep) retry() *Retry {
+	switch {
+	case s.Send != nil:
+		return s.Send.Retry
+	case s.Storm != nil:
+		return s.Storm.Retry
+	}
+	return nil
+}
+
 func (r *Retry) policy() channel.Policy {
 	const lookups = 20
 	if r == nil {

@@ -187,7 +187,7 @@ func relayFaultProblem(f Fault) *problem {
 	if p := cmp.Or(
 		oneOf(".at", "point", f.At, chaos.AtConnecting, chaos.AtRequest, chaos.AtReceived, chaos.AtCommitted, chaos.AtReply, chaos.AtNow),
 		oneOf(".do", "action", f.Do, append(linkActions(), byCore...)...),
-		ifSet(".of", "message", wire.Op(f.Of), wire.OpTransfer, wire.OpLookup),
+		ifSet(".of", "message", wire.Op(f.Of), wire.OpTransfer, wire.OpLookup, wire.OpVoid),
 	); p != nil {
 		return p
 	}

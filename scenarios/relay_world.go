@@ -87,13 +87,13 @@ func (w *relayWorld) openCore() error {
 }
 
 // messageKind is what a fault's `of` is matched with. Relays differ in whether they ask the core by
-// GET or by void, so both are a lookup.
+// GET or by void, so a void is a kind of lookup.
 func messageKind(op wire.Op) string {
 	switch op {
-	case wire.OpTransfer:
-		return string(wire.OpTransfer)
-	case wire.OpLookup, wire.OpVoid:
-		return string(wire.OpLookup)
+	case wire.OpTransfer, wire.OpLookup:
+		return string(op)
+	case wire.OpVoid:
+		return string(wire.OpLookup + "/" + wire.OpVoid)
 	}
 	return ""
 }

@@ -9,10 +9,14 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/indoubt/indoubt/fixtures/builtin"
+	"github.com/indoubt/indoubt/relay/wire"
+	"github.com/indoubt/indoubt/relay/yamlfile"
 	"github.com/indoubt/indoubt/reports"
 	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/scenarios"
+	"github.com/indoubt/indoubt/scenarios/catalog"
+	"github.com/indoubt/indoubt/scenarios/simulate"
 )
 
 // hub is the built-in hub with a short watch.
@@ -46,6 +50,27 @@ func TestFeatureThatIsNotClaimedSkipsTheScenario(t *testing.T) {
 	for _, text := range []string{"needs: resend\nsteps: [send: a]", "steps: [lookup: {}]", "steps: [send: a, restart: target]"} {
 		h := stage.Play(t.Context(), scenarios.Take{Scenario: parse(t, "name: s\n"+text)})
 		NewWithT(t).Expect(checks.Judge(h)).To(And(HaveField("Verdict", checks.Skipped), HaveField("Reason", ContainSubstring("does not claim"))))
+	}
+}
+
+func TestHubPassesOverACoreThatCannotSettle(t *testing.T) {
+	g := NewWithT(t)
+	all, err := catalog.Of(history.KindRelay)
+	g.Expect(err).NotTo(HaveOccurred())
+	for _, lacking := range []string{"void: none", "{void: none, lookup: none}"} {
+		var spec wire.Spec
+		_, err := yamlfile.Parse("core", []byte(lacking), &spec)
+		g.Expect(err).NotTo(HaveOccurred())
+		stage := hub()
+		stage.Target.Relay.Core, err = spec.Core()
+		g.Expect(err).NotTo(HaveOccurred())
+		player, err := simulate.New(stage)
+		g.Expect(err).NotTo(HaveOccurred())
+		plan, err := scenarios.NewPlan(stage.Target.Info, all, scenarios.Selection{Only: "look|void|kill|reconciled"})
+		g.Expect(err).NotTo(HaveOccurred())
+		for _, s := range reports.Build(plan.Perform(t.Context(), stage, scenarios.Runner{Player: player})).Scenarios {
+			g.Expect(s.Verdict).To(BeElementOf(checks.Pass, checks.Skipped), "%s: %s %s %v", lacking, s.Name, s.Reason, s.Violations)
+		}
 	}
 }
 

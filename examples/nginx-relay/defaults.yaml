@@ -13,4 +13,4 @@ channel:
   outcomes:
     - {status: 200, result: OK, is: posted}
     - {status: [400, 422, 500], is: failed}
-    - {status: [200, 302, 307, 308, 502, 503, 504], is: unknown}
+    - {status: [200, 302, 307, 308, 408, 429, 502, 503, 504], is: unknown}

@@ -116,4 +116,3 @@ func plainerIngestStep(step scenarios.Step) (plainer []scenarios.Step) {
 	}
 	return plainer
 }
-

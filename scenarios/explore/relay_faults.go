@@ -62,6 +62,8 @@ func relayFaults() []scenarios.Fault {
 	add(core, []string{chaos.AtReceived}, status(http.StatusBadRequest))
 	add(channel, []string{chaos.AtRequest, chaos.AtReply}, inMessage...)
 	add(channel, []string{chaos.AtReceived}, reset)
+	// Each piece comes within the read timeout, and the whole does not.
+	add(core, []string{chaos.AtReply}, scenarios.Fault{Do: history.ActionSlice, Bytes: 8, For: "read/3"})
 	return faults
 }
 
