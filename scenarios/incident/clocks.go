@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/indoubt/indoubt/reports/history"
-	"github.com/indoubt/indoubt/reports/plain"
 	"github.com/indoubt/indoubt/scenarios/incident/logs"
 )
 
@@ -104,8 +103,9 @@ func applyClocks(set *logs.Set, shifts map[clock]int64) (notes []string) {
 			way = "ahead of"
 		}
 		if shift.Abs() >= noticeable {
-			notes = append(notes, fmt.Sprintf("The clock of %s in %s seems to be about %s %s its caller's, so its times were moved. A map's `zone` or `offset` sets it exactly.",
-				c.side, set.Files[c.file].Name, plain.Duration(shift.Abs()), way))
+			span, cause := skewWords(shift.Abs())
+			notes = append(notes, fmt.Sprintf("The clock of %s in %s seems to be about %s %s its caller's, so its times were moved.%s A map's `zone` or `offset` sets it exactly.",
+				c.side, set.Files[c.file].Name, span, way, cause))
 		}
 	}
 	return notes

@@ -61,6 +61,8 @@ func (f Finding) RelayBlamed() bool {
 type Result struct {
 	Logs     *logs.Set
 	Payments int
+	// Unjudged counts the payments of which the logs show too little to say anything.
+	Unjudged int
 	// Findings has the incidents in order of time, then the suspects.
 	Findings  []Finding
 	Incidents int
@@ -111,9 +113,13 @@ func Find(set *logs.Set, options Options) *Result {
 			}
 		}
 	}
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(min(len(a.Doubt), 1), min(len(b.Doubt), 1)) })
+	r.Findings = append(r.Findings, r.lateResends(payments)...)
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(min(len(a.Doubt), 1), min(len(b.Doubt), 1)), a.At.Compare(b.At))
+	})
 	gaps, notes := r.survey.report(set)
 	r.Gaps, r.Notes = gaps, append(r.Notes, notes...)
+	r.Unjudged = r.survey.unjudged()
 	return r
 }
 

@@ -18,7 +18,7 @@ import (
 // accounts and amount, unless the key is in lower case: such a key is another customer's.
 func rows(short string) string {
 	events := map[string]string{"sent": "channel.sent", "ans": "channel.answered", "quit": "channel.gave_up", "in": "relay.received",
-		"out": "relay.answered", "call": "relay.called", "restart": "relay.restarted", "got": "core.received", "post": "core.posted", "reply": "core.replied"}
+		"out": "relay.answered", "call": "relay.called", "fail": "relay.call_failed", "restart": "relay.restarted", "got": "core.received", "post": "core.posted", "reply": "core.replied"}
 	text := header
 	for line := range strings.SplitSeq(short, ";") {
 		f := append(strings.Fields(line), "", "")
@@ -56,6 +56,7 @@ const (
 	unknownA  = "1 sent A; 1 got A; 1 post A; 3 ans A E901; "
 	postedA   = "1 sent A; 1 got A; 1 post A; 1 ans A 0000"
 	postedB   = "9 sent B; 9 got B; 9 post B; 9 ans B 0000"
+	lateB     = "663 sent B; 663 post B; 663 ans B 0000"
 	byChannel = "fail channel-resend the channel"
 	byRelay   = "fail duplicate-transfer the relay"
 )
@@ -67,7 +68,11 @@ func TestFindingsFollowFromTheLinesThatAreThere(t *testing.T) {
 		"new key after giving up":         {"1 sent A; 1 post A; 3 quit A;" + postedB, byChannel, ""},
 		"new key after no answer":         {"1 sent A; 1 post A;" + postedB, byChannel, ""},
 		"new key within the same second":  {"9 sent A; 9 post A; 9 ans A E901;" + postedB, byChannel, ""},
-		"new key much later":              {unknownA + "900 sent B; 900 post B; 900 ans B 0000", "pass", ""},
+		"new key past the window":         {unknownA + lateB, "inconclusive suspect channel-resend the channel", ""},
+		"late, after a false failure":     {"1 sent A; 1 post A; 3 ans A E500;" + lateB, "fail false-failure  suspect duplicate-transfer the channel", ""},
+		"late, first never arrived":       {"1 sent A; 3 ans A E901;" + lateB, "pass", ""},
+		"late, once it was confirmed":     {unknownA + "4 sent A; 4 ans A 0000;" + lateB, "pass", ""},
+		"new key two days later":          {unknownA + "172800 sent B; 172800 post B; 172800 ans B 0000", "pass", ""},
 		"new key once it was confirmed":   {unknownA + "4 sent A; 4 ans A 0000;" + postedB, "pass", ""},
 		"new key, first never arrived":    {"1 sent A; 3 ans A E901;" + postedB, "pass", ""},
 		"new key after a true failure":    {"1 sent A; 1 got A; 1 ans A B201;" + postedB, "pass", ""},
@@ -136,6 +141,11 @@ func TestFindingsAcrossFiles(t *testing.T) {
 			"b.csv": rows("1 post A; 5 post A")}, "fail duplicate-transfer not known"},
 		"channel's log ends before the resend": {files{"a.csv": rows("1 sent A; 3 ans A E901"), "b.csv": rows("1 post A; 9 post B")}, "inconclusive"},
 		"core's log runs a moment longer":      {files{"a.csv": rows("1 sent A; 1 ans A 0000"), "b.csv": rows("1 post A; 9 post y")}, "pass"},
+		"core's log ends before a new key":     {files{"a.csv": rows("1 sent A; 3 ans A E901; 9 sent B; 9 ans B 0000"), "b.csv": rows("1 post A")}, "inconclusive"},
+		"core's log ends before the same key":  {files{"a.csv": rows("1 sent A; 3 ans A E901; 9 sent A; 9 ans A 0000"), "b.csv": rows("1 post A")}, "inconclusive"},
+		"core's log ends before a failed call": {files{"a.csv": rows("1 sent z; 1 ans z 0000; 9 sent A; 9 call A; 10 fail A; 11 ans A 0000"), "b.csv": rows("1 post z")}, "inconclusive"},
+		"resend lost a leading zero":           {files{"a.csv": strings.ReplaceAll(rows(unknownA+postedB), "A,110,", "A,0110,")}, byChannel},
+		"resend has another memo":              {files{"a.csv": strings.NewReplacer("code\n", "code,memo\n", "A,110,220,500,", "A,110,220,500,,Rent", "B,110,220,500,", "B,110,220,500,,Rent (retry)").Replace(rows(unknownA + postedB))}, byChannel},
 		"no amounts":                           {files{"a.csv": strings.ReplaceAll(rows(unknownA+postedB), ",500,", ",,")}, "inconclusive suspect channel-resend the channel"},
 		"amount on one key only":               {files{"a.csv": strings.ReplaceAll(rows(unknownA+postedB), "B,110,220,500", "B,110,220,")}, "inconclusive"},
 		"amounts in other units": {files{"a.csv": rows(fine + "1 sent A; 1 ans A 0000"),

@@ -38,6 +38,9 @@ type Line struct {
 
 // Clock writes the time of day with no more decimals than were logged.
 func (l Line) Clock() string {
+	if l.Grain >= time.Minute {
+		return l.At.Format("15:04")
+	}
 	if l.Grain >= time.Second {
 		return l.At.Format(time.TimeOnly)
 	}
@@ -63,7 +66,7 @@ func (r *Result) Explain(f Finding, name string) Incident {
 			what += " of " + r.money(c.payment.details)
 		}
 		named := fmt.Sprintf("%q (%s)", subject, r.money(c.payment.details))
-		in.Violations[i].Message = plain.Sentence(strings.ReplaceAll(v.Message, named, what))
+		in.Violations[i].Message = plain.Sentence(coarsened(strings.ReplaceAll(v.Message, named, what), c.payment.grain()))
 	}
 	var records []*logs.Record
 	if c.restart != nil {
@@ -119,8 +122,12 @@ func (r *Result) inferences(c *examined) (all []string) {
 		} else if q.end != nil {
 			after = "was given up"
 		}
-		all = append(all, fmt.Sprintf("%s is %s sent again: the details that are logged agree, and it came %s after that one %s.",
-			r.aliases.of("key", t.next.key()), r.aliases.of("key", t.key()), about(t.next.start-t.settled, t.lines[0]), after))
+		alike := "the details that are logged agree"
+		if !agree(t.details, t.next.details) {
+			alike += " but for the memo"
+		}
+		all = append(all, fmt.Sprintf("%s is %s sent again: %s, and it came %s after that one %s.",
+			r.aliases.of("key", t.next.key()), r.aliases.of("key", t.key()), alike, about(time.Duration(t.next.start-t.settled), t.grain()), after))
 	}
 	if c.payment.byReference {
 		all = append(all, "Core banking's lines belong to this payment by their accounts, amount and time. They do not carry its key.")
@@ -137,14 +144,6 @@ func (r *Result) inferences(c *examined) (all []string) {
 func (t *thread) key() logs.Word {
 	i := slices.IndexFunc(t.lines, func(r *logs.Record) bool { return r.Event.Side() != logs.Core })
 	return t.lines[max(i, 0)].Key
-}
-
-// about words a span no more exactly than a line's time is logged.
-func about(span int64, line *logs.Record) string {
-	if d := time.Duration(span); d >= line.Grain() {
-		return plain.Duration(d)
-	}
-	return "less than " + plain.Duration(line.Grain())
 }
 
 func (c *examined) blame() []string {

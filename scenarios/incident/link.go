@@ -91,11 +91,7 @@ func (s *survey) link(threads []*thread, window time.Duration) (payments []*thre
 		}
 		like := t.likeness()
 		equal, lines := waiting[like], len(t.lines)
-		i := len(equal) - 1
-		for i >= 0 && !equal[i].leadsTo(t, window) {
-			i--
-		}
-		if i >= 0 {
+		if i := predecessor(equal, t, window); i >= 0 {
 			equal[i].last.next, lines = t, lines+equal[i].lines
 			equal = slices.Delete(equal, i, i+1)
 		} else {
@@ -120,6 +116,29 @@ func (s *survey) link(threads []*thread, window time.Duration) (payments []*thre
 	return payments
 }
 
+// predecessor returns the latest open payment that t may repeat, or -1. A memo only chooses between
+// several: first one with the same, then one that moved money.
+func predecessor(equal []open, t *thread, window time.Duration) int {
+	best, bestRank := -1, 0
+	for i, o := range equal {
+		rank := 0
+		switch {
+		case !o.leadsTo(t, window):
+			continue
+		case agree(o.last.details, t.details):
+			rank = 2
+		case t.postings == 0 && t.key() == o.last.key():
+			continue // a relay refuses a key that comes back with another memo
+		case o.last.postings > 0:
+			rank = 1
+		}
+		if rank >= bestRank {
+			best, bestRank = i, rank
+		}
+	}
+	return best
+}
+
 // crowdOut makes room for one more, at the cost of a payment that moved no money if there is one.
 func crowdOut(equal []open) []open {
 	if len(equal) < recent {
@@ -131,6 +150,7 @@ func crowdOut(equal []open) []open {
 
 func (o open) leadsTo(t *thread, window time.Duration) bool {
 	earlier := o.last
+	currency := logs.Details{Currency: earlier.details.Currency}
 	return earlier.settled <= t.start && t.start-earlier.settled <= int64(window) && earlier.confirmed > t.start &&
-		agree(earlier.details, t.details) && o.lines+len(t.lines) <= MaxPaymentLines
+		agree(currency, t.details) && o.lines+len(t.lines) <= MaxPaymentLines
 }

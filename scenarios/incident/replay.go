@@ -70,9 +70,10 @@ func (c *examined) plot() plot {
 	return p
 }
 
-// trouble returns what a log says of the first call, and the most that call can have lasted.
-func (c *examined) trouble(p plot) (trouble logs.Trouble, took time.Duration) {
-	took, until := time.Duration(never), int64(never)
+// trouble returns what a log says of the first call, whether it says that the call failed, and the
+// most that the call can have lasted.
+func (c *examined) trouble(p plot) (trouble logs.Trouble, failed bool, took time.Duration) {
+	took, until, grain := time.Duration(never), int64(never), c.payment.grain()
 	if q := p.first; q.sent != nil && q.end != nil {
 		took = time.Duration(q.endAt()-q.at) + q.end.Grain()
 	}
@@ -82,11 +83,16 @@ func (c *examined) trouble(p plot) (trouble logs.Trouble, took time.Duration) {
 		}
 	}
 	for _, line := range p.first.thread.lines {
-		if line.At >= p.first.at && line.At < until && !line.Lookup && roundsFor(line.Trouble) != nil {
-			return line.Trouble, took
+		// Within one tick of the clock, the end of the first call and the start of the next have no order.
+		if line.Lookup || p.first.at-line.At >= int64(grain) || line.At-until >= int64(grain) {
+			continue
 		}
+		if roundsFor(line.Trouble) != nil {
+			return line.Trouble, true, took
+		}
+		failed = failed || line.Event == logs.RelayCallFailed || line.Trouble != logs.Untold
 	}
-	return logs.Untold, took
+	return logs.Untold, failed, took
 }
 
 // rounds picks the faults, and says why.
@@ -127,15 +133,19 @@ func (c *examined) rounds(p plot) (rounds []round, reasoning string) {
 }
 
 func (c *examined) coreRounds(p plot) ([]round, string) {
-	trouble, took := c.trouble(p)
+	trouble, failed, took := c.trouble(p)
 	if trouble != logs.Untold {
 		return roundsFor(trouble), fmt.Sprintf("The first call ended in %s. The scenario tries each fault that looks like that to a relay.", troubleWords(trouble))
 	}
 	sudden := slices.Concat(lostRounds(history.ActionReset, history.ActionClose), garbledRounds(), gatewayRounds())
-	if took < soonestTimeout {
-		return sudden, "The first call ended too soon for a timeout. No line says how, so the scenario tries each way in which a reply is lost."
+	untold := "No line says how the first call ended"
+	if failed {
+		untold = "A line says that the first call failed, but names no fault that loses a reply"
 	}
-	return append(lateRounds(), sudden...), "No line says how the first call ended, so the scenario tries a timeout and each way in which a reply is lost."
+	if took < soonestTimeout {
+		return sudden, untold + ". It was too soon for a timeout, so the scenario tries each way in which a reply is lost."
+	}
+	return append(lateRounds(), sudden...), untold + ", so the scenario tries a timeout and each way in which a reply is lost."
 }
 
 func (r *Result) replay(c *examined, name string) Replay {

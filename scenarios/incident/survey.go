@@ -2,6 +2,7 @@ package incident
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/indoubt/indoubt/reports/history"
@@ -46,6 +47,7 @@ const (
 	unsettled
 	disagreeing
 	oversized
+	troubled
 	cutOff
 	holeKinds
 )
@@ -116,10 +118,11 @@ func (s *survey) has(events ...logs.Event) bool {
 // posting is a hole in the logs here, where a run would call it false-success.
 func (s *survey) inspect(payment *thread) {
 	var attempts, postings int
-	var confirmed, arrived bool
+	var confirmed, arrived, unbooked bool
 	for t := payment; t != nil; t = t.next {
 		attempts, postings, confirmed = attempts+int(t.attempts), postings+int(t.postings), confirmed || t.confirmed != never
 		arrived = arrived || t.arrived
+		unbooked = unbooked || t.confirmed != never && t.postings == 0
 		if t.coreAmount != 0 {
 			s.count(disagreeing, t.lines[0])
 		} else if t.attempts > 0 && t.postings > 0 && t.all(logs.CorePosted)[0].Amount != 0 {
@@ -135,14 +138,50 @@ func (s *survey) inspect(payment *thread) {
 	}
 	switch {
 	case attempts == 0 && postings == 1 && s.asked.atEdge(first.At), attempts == 1 && postings == 0 && confirmed && s.booked.atEdge(first.At):
-		s.count(cutOff, first)
+		if payment.smooth() {
+			s.count(cutOff, first)
+		} else {
+			s.count(troubled, first)
+		}
 	case attempts == 0 && postings > 0:
 		s.count(unrequested, first)
-	case postings == 0 && confirmed && s.has(logs.CorePosted):
+	case unbooked && s.has(logs.CorePosted):
 		s.count(unposted, first)
 	case attempts > 0 && !payment.arrived && !payment.denied && payment.confirmed > payment.settled && (first.At < s.booked.from || first.At > s.booked.to):
 		s.count(unsettled, first)
+	case attempts > 1 && postings <= 1 && s.beyondBooks(payment):
+		s.count(troubled, first)
 	}
+}
+
+// smooth reports a thread with no sign of trouble: at most one call, and no answer but "posted".
+func (t *thread) smooth() bool {
+	return t.calls <= 1 && !slices.ContainsFunc(t.lines, func(r *logs.Record) bool {
+		return r.Event == logs.RelayCallFailed || r.Trouble != logs.Untold || r.Event >= logs.RelayAnswered && r.Outcome() != history.OutcomePosted
+	})
+}
+
+// beyondBooks reports an attempt that may have been posted at a time that no log of postings covers.
+func (s *survey) beyondBooks(payment *thread) bool {
+	for t := payment; t != nil; t = t.next {
+		if called := len(t.all(logs.RelayCalled)); called > 0 && called <= int(t.postings) {
+			continue // the relay's log accounts for every call
+		}
+		live := slices.DeleteFunc(t.requests(), func(q request) bool { return q.lookup || q.denied() })
+		if len(live) > int(t.postings) && slices.ContainsFunc(live, func(q request) bool {
+			return q.at > s.booked.to || q.end != nil && q.endAt()+int64(q.end.Grain()) < s.booked.from
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *survey) unjudged() (n int) {
+	for _, h := range []hole{unposted, unrequested, unsettled, oversized, troubled, cutOff} {
+		n += s.holes[h].n
+	}
+	return n
 }
 
 // report returns what keeps the logs from ruling out an incident, and what only limits them.
@@ -196,6 +235,7 @@ func (h hole) String() string {
 		unsettled:   "Payments left unknown or unanswered at a time for which no log shows postings",
 		disagreeing: "Keys for which core banking logged another amount than was asked for (a map's `decimals` sets a file's unit)",
 		oversized:   fmt.Sprintf("Keys that were not judged, because they have more than %s lines", plain.Number(MaxPaymentLines)),
+		troubled:    "Payments that show trouble or a second attempt and were not judged, because they reach beyond the end of another log",
 		cutOff:      "Payments that were not judged, because they lie within a minute beyond the end of another log",
 	}[h]
 }

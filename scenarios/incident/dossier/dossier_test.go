@@ -84,6 +84,13 @@ func TestAnImportRemovesOnlyItsOwnUneditedFiles(t *testing.T) {
 	g.Expect(os.ReadFile(filepath.Join(dir, "incidents.html"))).To(BeEquivalentTo("mine"))
 }
 
+func TestTheResultComesLastAndCountsWhatWasNotJudged(t *testing.T) {
+	g, text := NewWithT(t), once+"2026-03-14T09:00:02Z,core.posted,STRAY,1,2,3,,\n"
+	terminal, files := write(t, t.TempDir(), text, incident.Options{}, 1)
+	g.Expect([]string{terminal, files["incidents.txt"]}).To(HaveEach(HaveSuffix(
+		"No incident in 2 payments, but these logs cannot rule one out. 1 payment could not be judged.\n")))
+}
+
 func TestFindingsBeyondTheLimitAreListed(t *testing.T) {
 	g := NewWithT(t)
 	terminal, files := write(t, t.TempDir(), twice+strings.ReplaceAll(twice, "SECRETKEY", "SECOND"), incident.Options{}, 1)

@@ -39,7 +39,7 @@ func (d *Dossier) Print(w io.Writer) {
 	for _, gap := range d.Gaps {
 		fmt.Fprintln(w, "missing:", gap)
 	}
-	fmt.Fprintf(w, "\n%s\noverview: %s\n", d.Summary(), d.folder.path(overviewName))
+	fmt.Fprintf(w, "\noverview: %s\n%s\n", d.folder.path(overviewName), d.Summary())
 }
 
 func account(f logs.File) string {

@@ -95,13 +95,14 @@ func (f *Folder) freeStem(name string, namesakes map[string]int) string {
 	}
 }
 
-// list has a line for every finding, however many there are.
+// list has a line for every finding, however many there are, and then the result.
 func (d *Dossier) list() []byte {
 	var out bytes.Buffer
 	out.WriteString("# finding\ttime\tchecks\tsent again by\tfirst line\n")
 	for _, f := range d.Findings {
 		fmt.Fprintf(&out, "%s\t%s\t%s\t%s\t%s\n", strings.ToLower(mark(f)), f.At.Format(time.RFC3339), checkNames(f), f.Sender, d.Redact(f.Place))
 	}
+	fmt.Fprintf(&out, "# %s\n", d.Summary())
 	return out.Bytes()
 }
 
@@ -164,7 +165,7 @@ func (c Case) Outlook() string {
 	return outlook
 }
 
-// Summary is the result in one sentence.
+// Summary is the result in one line.
 func (d *Dossier) Summary() string {
 	found, payments := plain.Count(d.Incidents, "incident"), plain.Count(d.Payments, "payment")
 	if d.Incidents == 0 {
@@ -174,7 +175,10 @@ func (d *Dossier) Summary() string {
 		found += " and " + plain.Count(suspects, "suspect")
 	}
 	if d.Verdict() == checks.Inconclusive {
-		return found + " in " + payments + ", but these logs cannot rule one out."
+		payments += ", but these logs cannot rule one out"
+	}
+	if d.Unjudged > 0 {
+		payments += ". " + plain.Count(d.Unjudged, "payment") + " could not be judged"
 	}
 	return found + " in " + payments + "."
 }

@@ -96,14 +96,19 @@ func whole(text string) string {
 	return text
 }
 
-// account drops the marks with which one system parts an account's digits and another does not.
+// account drops the marks with which one system parts an account's digits and another does not,
+// and the leading zeros that a spreadsheet or a numeric column loses.
 func account(text string) string {
-	return strings.Map(func(r rune) rune {
+	text = strings.Map(func(r rune) rune {
 		if r == '-' || r == '.' || r == ',' || unicode.IsSpace(r) {
 			return -1
 		}
-		return r
+		return unicode.ToUpper(r)
 	}, whole(text))
+	for len(text) > 1 && text[0] == '0' {
+		text = text[1:]
+	}
+	return text
 }
 
 func parseOp(op string) (lookup, known bool) {

@@ -41,15 +41,20 @@ func compare(a, b *Record) int {
 	if c := cmp.Or(cmp.Compare(a.Event, b.Event), cmp.Compare(a.Key, b.Key)); c != 0 {
 		return c
 	}
-	if a.Lookup != b.Lookup {
-		if a.Lookup {
-			return 1
-		}
-		return -1
-	}
-	return cmp.Or(cmp.Compare(a.outcome, b.outcome), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Amount, b.Amount),
+	return cmp.Or(compareOps(a, b), cmp.Compare(a.outcome, b.outcome), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Amount, b.Amount),
 		cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To), cmp.Compare(a.Currency, b.Currency), cmp.Compare(a.Memo, b.Memo),
-		cmp.Compare(a.PostingID, b.PostingID), cmp.Compare(a.Trouble, b.Trouble), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+		cmp.Compare(a.PostingID, b.PostingID), cmp.Compare(a.Trouble, b.Trouble), cmp.Compare(a.digits, b.digits),
+		cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+}
+
+func compareOps(a, b *Record) int {
+	switch {
+	case a.Lookup == b.Lookup:
+		return 0
+	case a.Lookup:
+		return 1
+	}
+	return -1
 }
 
 // dropCopies sorts the records and drops those that only repeat another. Equal lines of one file
@@ -60,7 +65,7 @@ func (s *Set) dropCopies() {
 	var twins []twin
 	kept := s.Records[:0]
 	for rest := s.Records; len(rest) > 0; {
-		equal := rest[:runOf(rest, func(a, b *Record) bool { return a.Said == b.Said })]
+		equal := rest[:runOf(rest, func(a, b *Record) bool { return a.Said == b.Said && a.digits == b.digits })]
 		rest = rest[len(equal):]
 		most := fullestFile(equal)
 		if first := &most[0]; first.Grain() <= time.Microsecond || first.PostingID != 0 {
@@ -77,7 +82,7 @@ func (s *Set) dropCopies() {
 		kept = append(kept, most...)
 	}
 	s.Records = kept
-	s.keepTwins(twins)
+	s.keepTwins(append(twins, s.dropCoarse()...))
 }
 
 // runOf counts the records at the start that are like the first.
@@ -159,6 +164,9 @@ func (s *Set) keepTwins(twins []twin) {
 	}
 	for _, t := range twins {
 		kept, own := times[t.files[0]], times[t.files[1]]
+		if len(kept) == 0 { // a file with finer times has all its lines
+			continue
+		}
 		after := sort.Search(len(own), func(i int) bool { return own[i] > kept[0] })
 		if after < len(own) && own[after] < kept[len(kept)-1] {
 			s.Twins = append(s.Twins, t.Record)
