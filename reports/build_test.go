@@ -42,8 +42,8 @@ func TestTheRunsVerdict(t *testing.T) {
 		"a needless rerun fails":     {record(passing("a"), confirming(failing("a"))), "FAIL"},
 		"waived on its last day":     {record(waived("a", noon.Truncate(24*time.Hour))), "PASS (with waivers)"},
 		"the waiver has expired":     {record(waived("a", noon.Truncate(24*time.Hour).AddDate(0, 0, -1))), "FAIL"},
-		"a search of nothing":        {with(record(passing("a")), func(r *history.Run) { r.Search = &history.Search{} }), "INCONCLUSIVE"},
-		"a search":                   {with(record(passing("a")), func(r *history.Run) { r.Search = &history.Search{Schedules: 9} }), "PASS"},
+		"a search of nothing":        {with(record(passing("a")), func(r *history.Run) { r.Search = &history.Search{} }), "INCONCLUSIVE (partial search)"},
+		"a search":                   {with(record(passing("a")), func(r *history.Run) { r.Search = &history.Search{Schedules: 9} }), "PASS (partial search)"},
 		"one shard": {with(record(passing("a")), func(r *history.Run) {
 			r.Planned, r.Shard = []string{"a", "b"}, history.Shard{Index: 1, Count: 2}
 		}), "PASS (part 1 of 2)"},

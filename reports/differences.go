@@ -26,6 +26,9 @@ func differences(saved, fresh Report) []string {
 	compare("the counts", saved.Counts, fresh.Counts)
 	compare("the number of schedules", schedules(saved), schedules(fresh))
 	compare("the waivers", waiverFacts(saved), waiverFacts(fresh))
+	if len(saved.NotTested) == 0 {
+		found = append(found, "report.json does not say what was not tested")
+	}
 	if !sameJSON(saved.Run, fresh.Run) {
 		found = append(found, "report.json describes another run than the history does")
 	}

@@ -48,6 +48,7 @@ type page struct {
 	Qualifiers  []string
 	Particulars []particular
 	Broken      []broken
+	Excused     []broken
 	Matrix      matrix
 	Ledger      reconciliation
 	Groups      []group
@@ -87,7 +88,8 @@ func writePage(w io.Writer, rec Record, r Report) error {
 	if err != nil {
 		return err
 	}
-	p.Broken = brokenGuarantees(r, ordered, anchors)
+	p.Broken = brokenGuarantees(r, ordered, anchors, Scenario.breaks)
+	p.Excused = brokenGuarantees(r, ordered, anchors, Scenario.waives)
 	p.Matrix = newMatrix(rec, ordered, anchors)
 	return templates.Execute(w, p)
 }
@@ -112,6 +114,14 @@ func promises(rec Record) []particular {
 		{Label: "Features", Value: cmp.Or(strings.Join(features, ", "), "none claimed")},
 		{Label: "Timeouts", Value: cmp.Or(strings.Join(timeouts, ", "), unrecorded)},
 	}
+}
+
+// Tone is the banner's colour. Green is for a whole, clean pass alone.
+func (p page) Tone() string {
+	if p.Verdict == checks.Pass && len(p.Qualifiers) > 0 {
+		return "warned"
+	}
+	return string(p.Verdict)
 }
 
 func verdictWord(v checks.Verdict) string { return strings.ToUpper(string(v)) }
@@ -156,14 +166,14 @@ func (p page) Omitted() int {
 	return p.LeftOut.Passed + p.LeftOut.Failed + p.LeftOut.Inconclusive + p.LeftOut.Skipped
 }
 
-func brokenGuarantees(r Report, ordered []Scenario, anchors []anchor) []broken {
+func brokenGuarantees(r Report, ordered []Scenario, anchors []anchor, in func(Scenario, checks.Name) bool) []broken {
 	const linked = 3
 	var all []broken
 	for _, check := range checks.Of(r.Run.Target.Kind) {
 		b := broken{Check: check}
 		for i, s := range ordered {
 			switch {
-			case !s.breaks(check.Name):
+			case !in(s, check.Name):
 			case len(b.Scenarios) < linked:
 				b.Scenarios = append(b.Scenarios, anchors[i])
 			default:

@@ -37,6 +37,8 @@ type Report struct {
 	// Signer and Files are set by Write. Files has the digest of each other file but the signature.
 	Signer *attest.Identity  `json:"signer,omitempty"`
 	Files  map[string]string `json:"files,omitempty"`
+	// Checksum is filled in only in the file. It tells a later run whether somebody edited that.
+	Checksum string `json:"checksum"`
 }
 
 // Counts are numbers of scenarios. Those that are Waived also count under their verdict.
@@ -92,6 +94,11 @@ func (s Scenario) Unconfirmed(v checks.Violation) bool { return v.Clock && len(s
 // breaks reports whether the scenario is beyond doubt a violation of a check.
 func (s Scenario) breaks(check checks.Name) bool {
 	return slices.ContainsFunc(s.Violations, func(v checks.Violation) bool { return v.Check == check && !s.Unconfirmed(v) })
+}
+
+// waives reports whether the scenario has a violation of a check that a waiver accepted.
+func (s Scenario) waives(check checks.Name) bool {
+	return slices.ContainsFunc(s.Waived, func(w checks.Waived) bool { return w.Check == check })
 }
 
 // judged reports whether the scenario came to a verdict on the target.

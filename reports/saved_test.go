@@ -3,6 +3,7 @@ package reports_test
 import (
 	"testing"
 
+	"github.com/indoubt/indoubt/reports"
 	"github.com/indoubt/indoubt/reports/attest"
 )
 
@@ -18,5 +19,7 @@ func TestSavedReportsOfFormat1StillVerify(t *testing.T) {
 		if v := holds(t, "testdata/format-1/"+name, key); !v.Trusted || v.Report.Counts.String() != want {
 			t.Errorf("%s: %s, want %s", name, v.Report.Counts, want)
 		}
+		// Real histories also show that the files come out the same each time.
+		holds(t, write(t, verify(t, "testdata/format-1/"+name, nil).Record, reports.Options{}), nil)
 	}
 }

@@ -28,7 +28,7 @@ func statement(r Report, reportDigest string) attest.Statement {
 	switch {
 	case r.Verdict != checks.Pass:
 		result.Result = attest.Failed
-	case r.Counts.Waived > 0 || r.Run.Shard.Count > 1:
+	case len(r.qualifiers()) > 0:
 		result.Result = attest.Warned
 	}
 	for _, s := range r.Scenarios {

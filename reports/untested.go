@@ -29,8 +29,12 @@ func notTested(rec Record, scenarios []Scenario) []string {
 	add(run.Target.Builtin, "The target is one of indoubt's built-in systems. The run says nothing about any other")
 	add(run.Simulated, "The run was simulated in virtual time, without real sockets")
 	add(len(run.Files) > 0, "The catalogue did not run. The scenarios came from %s", plain.List(run.Files, namesListed))
-	add(len(run.Unselected) > 0, "%s left out by --only: %s",
-		plain.Count(len(run.Unselected), "scenario"), plain.List(run.Unselected, namesListed))
+	filter := "--only"
+	if run.Command == "ginkgo" {
+		filter = "Ginkgo's filters"
+	}
+	add(len(run.Unselected) > 0, "%s left out by %s: %s",
+		plain.Count(len(run.Unselected), "scenario"), filter, plain.List(run.Unselected, namesListed))
 	reasons := skips(scenarios)
 	for _, skip := range reasons[:min(len(reasons), reasonsListed)] {
 		add(true, "%s skipped (%s): %s", plain.Count(len(skip.names), "scenario"), firstLine(skip.reason), plain.List(skip.names, 2))

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -28,6 +29,8 @@ type Verification struct {
 	Report Report
 	// Trusted reports that the signature is that of a key from outside the folder.
 	Trusted bool
+	// Unchecked says which text was not held to the history byte for byte, if any.
+	Unchecked string
 	// Uncovered names the files in the folder that are no part of the report.
 	Uncovered []string
 }
@@ -52,6 +55,9 @@ func Verify(dir string, key *attest.Key) (Verification, error) {
 		v.Report = Build(v.Record)
 		v.Problems = append(v.Problems, differences(saved, v.Report)...)
 		v.Report.Signer, v.Report.Files = saved.Signer, saved.Files
+		if len(v.Problems) == 0 {
+			v.derived(digest)
+		}
 	}
 	v.signature(saved, digest, key)
 	v.uncovered(saved)
@@ -62,6 +68,9 @@ func decodeReport(r io.Reader, report *Report) error {
 	data, err := io.ReadAll(r)
 	if err == nil {
 		err = json.Unmarshal(data, report)
+	}
+	if err == nil {
+		err = plainKeys(json.NewDecoder(bytes.NewReader(data)), "")
 	}
 	switch {
 	case report.Format > history.Format:
@@ -164,11 +173,15 @@ func (v *verifier) signature(saved Report, reportDigest string, key *attest.Key)
 			return err
 		}
 		signed, err := own.Open(envelope)
-		if want := statement(saved, reportDigest); err == nil && (signed.Type != want.Type || signed.PredicateType != want.PredicateType ||
-			signed.Predicate.Result != want.Predicate.Result || !sameJSON(signed.Subject, want.Subject)) {
+		switch want := statement(saved, reportDigest); {
+		case err != nil:
+			return err
+		case signed.Type != want.Type || signed.PredicateType != want.PredicateType || !sameJSON(signed.Subject, want.Subject):
 			return errors.New("it was signed over other files than these")
+		case signed.Predicate.Result != want.Predicate.Result:
+			return fmt.Errorf("it is signed as %s, and such a run is %s", signed.Predicate.Result, want.Predicate.Result)
 		}
-		return err
+		return nil
 	})
 	v.Trusted = ok && outside
 }
@@ -206,6 +219,9 @@ func (v Verification) Print(w io.Writer) {
 		fmt.Fprintln(w, "This checked consistency, not origin. The report is signed: give --key to check by whom.")
 	default:
 		fmt.Fprintln(w, "This checked consistency, not origin. The report is not signed.")
+	}
+	if v.Unchecked != "" && !v.Trusted {
+		fmt.Fprintln(w, v.Unchecked)
 	}
 	if len(v.Uncovered) > 0 {
 		fmt.Fprintf(w, "No part of the report, and not checked: %s.\n", plain.List(v.Uncovered, namesListed))

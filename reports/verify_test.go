@@ -113,14 +113,6 @@ func TestDroppingAScenarioFromTheHistoryFails(t *testing.T) {
 	fails(t, dir, nil, "the verdict of b as fail; the history gives inconclusive")
 }
 
-func TestOtherWordingStillVerifies(t *testing.T) {
-	dir := write(t, mixed(), reports.Options{})
-	editReport(t, dir, func(r *reports.Report) {
-		r.NotTested, r.Scenarios[1].Violations[0].Message, r.Scenarios[3].Reason = nil, "Paid twice.", "no fault"
-	})
-	holds(t, dir, nil)
-}
-
 func TestTheStatementPassesOnlyAWholeCleanRun(t *testing.T) {
 	part := record(passing("a"))
 	part.Run.Shard = history.Shard{Index: 1, Count: 2}

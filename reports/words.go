@@ -27,10 +27,21 @@ func (r Report) Heading() string {
 	return heading
 }
 
+// qualifiers are what keeps a pass from being whole and clean. Any of them makes it WARNED.
 func (r Report) qualifiers() []string {
 	var limits []string
 	if r.Run.Shard.Count > 1 {
 		limits = append(limits, fmt.Sprintf("part %d of %d", r.Run.Shard.Index, r.Run.Shard.Count))
+	}
+	if left := len(r.Run.Unselected); left > 0 {
+		chosen := len(slices.Compact(slices.Sorted(slices.Values(r.Run.Planned))))
+		limits = append(limits, plain.Number(chosen)+" of "+plain.Count(chosen+left, "scenario"))
+	}
+	if len(r.Run.Files) > 0 {
+		limits = append(limits, "scenario files only")
+	}
+	if r.Run.Search != nil {
+		limits = append(limits, "partial search")
 	}
 	if r.Run.Incomplete != "" {
 		limits = append(limits, "incomplete")
@@ -44,8 +55,28 @@ func (r Report) qualifiers() []string {
 	return limits
 }
 
-// Statement says in a sentence what the run saw.
+// Tally counts what the run judged. A search keeps few of its schedules as scenarios, so it counts
+// the schedules.
+func (r Report) Tally() string {
+	if r.Schedules == nil {
+		return r.Counts.String()
+	}
+	tally := plain.Count(*r.Schedules, "schedule") + ", " + plain.Count(r.Counts.Failed, "finding")
+	if r.Counts.Inconclusive+r.Counts.Waived > 0 {
+		tally += fmt.Sprintf(", %d inconclusive, %d waived", r.Counts.Inconclusive, r.Counts.Waived)
+	}
+	return tally
+}
+
+// Statement says what the run saw, and how much was left out of it by choice.
 func (r Report) Statement() string {
+	if left := len(r.Run.Unselected); left > 0 {
+		return r.seen() + " The run left out " + plain.Count(left, "scenario") + "."
+	}
+	return r.seen()
+}
+
+func (r Report) seen() string {
 	judged := plain.Count(r.Counts.Passed+r.Counts.Failed, "scenario")
 	if r.Schedules != nil {
 		judged = plain.Count(*r.Schedules, "schedule")
@@ -155,7 +186,7 @@ func failuresFirst(scenarios []Scenario) []Scenario {
 
 // Print writes the verdict and what it is a verdict on, for a terminal.
 func (r Report) Print(w io.Writer) {
-	fmt.Fprintf(w, "The run's verdict is %s. %s\n  %s\n", r.Heading(), r.Statement(), r.Counts)
+	fmt.Fprintf(w, "The run's verdict is %s. %s\n  %s\n", r.Heading(), r.Statement(), r.Tally())
 	for _, p := range particulars(r) {
 		if !p.Missing() {
 			fmt.Fprintf(w, "  %-12s %s\n", p.Label, p.Value)
@@ -163,5 +194,8 @@ func (r Report) Print(w io.Writer) {
 	}
 	for _, waiver := range r.Waivers {
 		fmt.Fprintf(w, "  %-12s %s\n", "Waiver", waiver)
+	}
+	for _, gap := range r.NotTested {
+		fmt.Fprintf(w, "  %-12s %s\n", "Not tested", gap)
 	}
 }

@@ -56,6 +56,7 @@ func FindingPath(dir, name string) string {
 // Write judges a record and writes its report to dir: every file, or none. It returns the
 // judgement even if it could not be written.
 func Write(dir string, rec Record, opts Options) (Report, error) {
+	rec.Run.Writer = writer()
 	report := Build(rec)
 	if opts.Key != nil {
 		report.Signer = new(opts.Key.Identity())
@@ -75,32 +76,42 @@ type output struct {
 	write func(io.Writer) error
 }
 
-func publish(draft *folder.Draft, rec Record, report *Report, opts Options) error {
-	outputs := []output{
+// outputs are the files that follow from a record alone, but for report.json.
+func outputs(rec Record, report Report) []output {
+	return []output{
 		{folder.History, func(w io.Writer) error { return history.Write(w, rec.Run, rec.Histories) }},
-		{folder.Page, func(w io.Writer) error { return writePage(w, rec, *report) }},
-		{folder.Summary, func(w io.Writer) error { return writeSummary(w, *report) }},
-		{folder.JUnit, func(w io.Writer) error { return writeJUnit(w, rec, *report) }},
+		{folder.Page, func(w io.Writer) error { return writePage(w, rec, report) }},
+		{folder.Summary, func(w io.Writer) error { return writeSummary(w, report) }},
+		{folder.JUnit, func(w io.Writer) error { return writeJUnit(w, rec, report) }},
 	}
+}
+
+func encodeReport(report Report) ([]byte, error) {
+	data, err := json.MarshalIndent(report, "", "  ")
+	return folder.Seal(append(data, '\n')), err
+}
+
+func publish(draft *folder.Draft, rec Record, report *Report, opts Options) error {
+	files := outputs(rec, *report)
 	for _, f := range opts.Findings {
 		if !filepath.IsLocal(f.Name) || filepath.Base(f.Name) != f.Name {
 			return fmt.Errorf("%q is not a name for a finding's file", f.Name)
 		}
-		outputs = append(outputs, output{folder.Finding(f.Name), writing(folder.Stamp(f.Name, f.YAML))})
+		files = append(files, output{folder.Finding(f.Name), writing(folder.Stamp(f.Name, f.YAML))})
 	}
 	report.Files = map[string]string{}
-	for _, out := range outputs {
+	for _, out := range files {
 		digest, err := draft.Add(out.name, out.write)
 		if err != nil {
 			return err
 		}
 		report.Files[out.name] = digest
 	}
-	digest, err := draft.Add(folder.Report, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(report)
-	})
+	data, err := encodeReport(*report)
+	if err != nil {
+		return err
+	}
+	digest, err := draft.Add(folder.Report, writing(data))
 	if err != nil {
 		return err
 	}

@@ -78,8 +78,34 @@ func TestAFileInTheWayStaysAndTheStaleReportGoes(t *testing.T) {
 		if _, err := reports.Write(dir, mixed(), reports.Options{}); err == nil || read(t, dir, name) != "# How we use indoubt" {
 			t.Errorf("a foreign %s was overwritten", name)
 		}
-		wantFiles(t, dir, name)
+		// Without report.json, nothing shows that the others are unedited.
+		if left := slices.DeleteFunc(files(t, dir), func(file string) bool {
+			return name == "report.json" && strings.HasSuffix(file, ".edited")
+		}); !slices.Equal(left, []string{name}) {
+			t.Errorf("with a foreign %s, the folder has %q", name, left)
+		}
 	}
+}
+
+func TestAnEditedFileIsSetAside(t *testing.T) {
+	for _, name := range []string{"report.json", "history.jsonl", "junit.xml", "summary.md", "report.html", "indoubt.intoto.jsonl"} {
+		dir := t.TempDir()
+		for _, aside := range []string{name + ".edited", name + ".edited.2"} {
+			_, err := reports.Write(dir, record(passing("a")), reports.Options{Key: newKey(t)})
+			must(t, err)
+			edited := read(t, dir, name) + "note\n"
+			put(t, dir, name, edited)
+			must(t, reports.Prepare(dir))
+			if read(t, dir, aside) != edited {
+				t.Errorf("%s lacks the edit", aside)
+			}
+		}
+		wantFiles(t, dir, name+".edited", name+".edited.2")
+	}
+	dir := write(t, mixed(), reports.Options{})
+	put(t, dir, "report.json", strings.Replace(read(t, dir, "report.json"), "payments team", "Ann", 1))
+	must(t, reports.Prepare(dir))
+	wantFiles(t, dir, "report.json.edited")
 }
 
 func TestPrepareRefusesWhatIsNoFolder(t *testing.T) {

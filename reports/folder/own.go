@@ -50,10 +50,11 @@ func Unstamp(name string, data []byte) ([]byte, bool) {
 	return yaml, bytes.Equal(data, Stamp(name, yaml))
 }
 
-// clearReport removes an earlier report, report.json first. It fails if somebody else's file has the
-// name of one of ours, but only after every stale verdict is gone.
+// clearReport removes an earlier report, report.json first, and sets aside what was edited. It fails
+// if somebody else's file has the name of one of ours, but only after every stale verdict is gone.
 func clearReport(dir string) error {
 	var failures []error
+	written := readEarlier(dir)
 	for _, name := range []string{Report, Signature, JUnit, Summary, Page, History} {
 		file := filepath.Join(dir, name)
 		head, err := start(file, 1024)
@@ -61,10 +62,12 @@ func clearReport(dir string) error {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			failures = append(failures, err)
-		case marks.Match(head):
+		case !marks.Match(head):
+			failures = append(failures, foreign(file))
+		case written.unedited(file):
 			failures = append(failures, os.Remove(file))
 		default:
-			failures = append(failures, foreign(file))
+			failures = append(failures, setAside(file))
 		}
 	}
 	return errors.Join(failures...)

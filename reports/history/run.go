@@ -13,6 +13,8 @@ type Run struct {
 	Simulated bool      `json:"simulated,omitempty"`
 	StartedAt time.Time `json:"started_at"`
 	EndedAt   time.Time `json:"ended_at"`
+	// Writer identifies the code that wrote the report. It is set when the report is written.
+	Writer string `json:"writer,omitempty"`
 	// Only is the --only pattern, and Files the scenario files given in place of the catalogue.
 	Only  string   `json:"only,omitempty"`
 	Files []string `json:"files,omitempty"`
@@ -23,7 +25,7 @@ type Run struct {
 	// Shard I of N runs those whose index, modulo N, is I-1. A search shares out its
 	// schedules instead, and plans only the histories that it keeps.
 	Planned []string `json:"planned"`
-	// Unselected names the scenarios that --only left out.
+	// Unselected names the scenarios that --only or Ginkgo's filters left out.
 	Unselected []string `json:"unselected,omitempty"`
 	// Incomplete says why the run stopped early: an interrupt, or a target that did not start.
 	Incomplete string `json:"incomplete,omitempty"`

@@ -44,7 +44,7 @@ func Summary(out io.Writer, report reports.Report) {
 	}
 	run := report.Run
 	fmt.Fprintf(&b, "\n%s %s: %s, in %.1f s\n", paint(report.Heading(), colourOf(report.Verdict)), run.Target.Name,
-		report.Counts, run.EndedAt.Sub(run.StartedAt).Seconds())
+		report.Tally(), run.EndedAt.Sub(run.StartedAt).Seconds())
 	if report.Reason != "" {
 		fmt.Fprintf(&b, "  %s\n", strings.ReplaceAll(report.Reason, "\n", "\n  "))
 	}
