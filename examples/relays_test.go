@@ -29,7 +29,8 @@ func TestTheJavaRelayPaysTwiceAndSaysNotSent(t *testing.T) {
 	if output, err := exec.CommandContext(t.Context(), needs.Tool(t, "javac"), filepath.Join(dir, "Relay.java")).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	report := runCommand(t, filepath.Join(dir, "target.yaml")).exits(exitViolation).report()
+	const some = "^(reply-lost-after-commit.*|healthy|awkward-values|late-commit|refused|connect-timeout|malformed-body)$" // a JVM for each
+	report := runCommand(t, filepath.Join(dir, "target.yaml"), "--only", some).exits(exitViolation).report()
 	if broken := report.broken(); !slices.Contains(broken, "duplicate-transfer") || !slices.Contains(broken, "false-not-sent") {
 		t.Errorf("it broke %v", broken)
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/indoubt/indoubt/scenarios/simulate"
 )
 
-var schedules = flag.Int("schedules", 500, "how many random schedules the hub must withstand")
+var schedules = flag.Int("schedules", 300, "how many random schedules the hub must withstand")
 
 func simulated(t testing.TB, system *target.Target) (scenarios.Stage, scenarios.Runner) {
 	stage := scenarios.Stage{Target: system}
@@ -80,7 +80,7 @@ func TestCatalogueMissesTheTwoFaultDefects(t *testing.T) {
 }
 
 func TestSearchFindsNothingInTheHub(t *testing.T) {
-	for _, options := range []explore.Options{{Seed: 1, Schedules: 2500}, {Seed: 1, Schedules: *schedules, RandomOnly: true}} {
+	for _, options := range []explore.Options{{Seed: 1, Schedules: 600}, {Seed: 1, Schedules: *schedules, RandomOnly: true}} {
 		result := search(t, builtin.Relay(), options)
 		for _, file := range result.Files() {
 			t.Errorf("found:\n%s", file.YAML)

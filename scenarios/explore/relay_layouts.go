@@ -2,6 +2,7 @@ package explore
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/indoubt/indoubt/chaos"
 	"github.com/indoubt/indoubt/reports/history"
@@ -44,16 +45,20 @@ func (l layout) rank() (rank int) {
 
 // stage orders layouts by rank, so that a short search has seen the likeliest failures.
 func (m relayMap) stage(name string, each func(add func(layout))) stage {
-	var ranks [][]layout
-	each(func(l layout) {
-		rank := l.rank()
-		for len(ranks) <= rank {
-			ranks = append(ranks, nil)
-		}
-		ranks[rank] = append(ranks[rank], l)
+	total := 0
+	each(func(layout) { total++ })
+	layouts := sync.OnceValue(func() []layout { // many a search ends before its pairs
+		var ranks [][]layout
+		each(func(l layout) {
+			rank := l.rank()
+			for len(ranks) <= rank {
+				ranks = append(ranks, nil)
+			}
+			ranks[rank] = append(ranks[rank], l)
+		})
+		return slices.Concat(ranks...)
 	})
-	layouts := slices.Concat(ranks...)
-	return stage{name: name, total: len(layouts), schedule: func(position int) scenarios.Scenario { return m.build(layouts[position]) }}
+	return stage{name: name, total: total, schedule: func(position int) scenarios.Scenario { return m.build(layouts()[position]) }}
 }
 
 // singles has every behaviour alone, and every fault with every behaviour.
