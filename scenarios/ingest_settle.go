@@ -138,8 +138,14 @@ func (w *ingestWorld) finish(ctx context.Context) error {
 	probing, whole := w.disturbedSince(0), false
 	settled := w.watch(ctx, func(now progress) bool {
 		whole = now.Whole
-		return now.steady || whole && (probing || w.glance)
+		if w.glance { // a poll, or a first sync, can be ahead of the webhook's answer
+			return whole && webhookAccepted(history.History{Events: w.recorder.Events()})
+		}
+		return now.steady || whole && probing
 	})
+	if w.wiretap != nil {
+		w.wiretap.topics = w.observer.Topics(ctx)
+	}
 	if probing && whole {
 		for _, item := range slices.Sorted(maps.Keys(w.script.currencies)) {
 			probe := Purchase{As: "probe_" + item, Amount: "1", Currency: w.script.currencies[item]}

@@ -64,7 +64,7 @@ func (s Stage) try(ctx context.Context) (trial Trial) {
 	}
 	var wired bool
 	if h.Inputs.Kind == history.KindIngest {
-		trial.Hops, wired = followSync(h, s.Target)
+		trial.Hops, wired = followSync(h, s.Target, s.wiretap.topics)
 	} else {
 		trial.Hops, wired = followTransfer(h, s.Target, s.wiretap)
 	}

@@ -16,6 +16,9 @@ const wiretapBytes = 1 << 20
 // wiretap keeps the bytes that cross a world's links. The history has only what a fixture could
 // read, and a wrong layout is just what it cannot. A nil wiretap keeps nothing.
 type wiretap struct {
+	// topics are those that a pipeline's broker had at the end.
+	topics []string
+
 	mu    sync.Mutex
 	conns []*overheard
 	kept  int

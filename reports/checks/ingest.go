@@ -36,7 +36,7 @@ func ingestChecks() []Check {
 
 func judgeIngest(h history.History) findings {
 	b := keepBooks(h)
-	f := findings{violations: b.caught, notMade: notMade(h.Inputs.Ingest)}
+	f := findings{violations: b.caught, notMade: b.notMade()}
 	switch {
 	case b.settled == nil:
 		f.doubt = "the scenario did not wait for the pipeline to settle"
@@ -63,14 +63,16 @@ func judgeIngest(h history.History) findings {
 	return f
 }
 
-func notMade(in history.IngestInputs) (names []Name) {
+func (b *books) notMade() (names []Name) {
+	in := b.inputs.Ingest
 	if !in.Events {
 		names = append(names, LostEvent, PhantomEvent)
 	}
 	if !in.Budget {
 		names = append(names, WrongBudget)
 	}
-	if !in.Alerts {
+	// A query that finds no alert may be one that never can.
+	if !in.Alerts || in.Rules >= 1 && len(b.alerts) == 0 {
 		names = append(names, DuplicateAlert)
 	}
 	return names

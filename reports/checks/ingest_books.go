@@ -48,8 +48,10 @@ type transaction struct {
 	amount, least, most             int64
 	hold, posting                   *transaction
 
-	// The ledger's side. amounts are those that it has shown, and rows counts its rows now, by amount.
+	// The ledger's side. amounts are those that it has shown, and shown is the latest. rows counts its
+	// rows now, by amount.
 	amounts          []int64
+	shown            int64
 	rows             map[int64]int
 	copies           int
 	left, returned   bool
@@ -72,7 +74,9 @@ type version struct {
 
 // sighting is where a version has been seen.
 type sighting struct {
-	issued, committed, published bool
+	// issued and committed count the times that the provider and the ledger came to it, at first or
+	// from another amount. published counts its events, repeats included.
+	issued, committed, published int
 	// early marks an event that was out while the ledger did not have the change yet.
 	early bool
 }
@@ -148,12 +152,14 @@ func (b *books) change(c history.Change) {
 		t.replayed = !t.live
 		return
 	}
+	if !t.issued || t.amount != c.Amount {
+		b.see(t, c.Amount, func(s *sighting) { s.issued++ })
+	}
 	before := t.share()
 	t.issued, t.live, t.pending, t.amount = true, c.Edit != history.EditRemoved, c.Pending, c.Amount
 	if t.share() < before {
 		b.falls++
 	}
-	b.see(t, c.Amount, func(s *sighting) { s.issued = true })
 	t.account.currency = c.Currency
 	t.account.least += min(c.Amount-t.least, 0)
 	t.account.most += max(c.Amount-t.most, 0)
@@ -186,7 +192,7 @@ func (b *books) publish(event history.Published) {
 	case event.Amount == nil:
 		t.amountless++
 		b.unlooked = append(b.unlooked, version{transaction: t, unstated: true})
-	case !b.see(t, *event.Amount, func(s *sighting) { s.published = true }).published:
+	case b.see(t, *event.Amount, func(s *sighting) { s.published++ }).published == 0:
 		t.announced = append(t.announced, *event.Amount)
 		b.unlooked = append(b.unlooked, version{transaction: t, amount: *event.Amount})
 	}
@@ -231,7 +237,11 @@ func (b *books) appear(t *transaction, amount int64) {
 	t.rows[amount]++
 	t.copies++
 	t.returned = t.returned || !t.live && (t.left || t.replayed)
-	if !b.see(t, amount, func(s *sighting) { s.committed = true }).committed {
+	if len(t.amounts) > 0 && t.shown == amount {
+		return
+	}
+	t.shown = amount
+	if b.see(t, amount, func(s *sighting) { s.committed++ }).committed == 0 {
 		t.amounts = append(t.amounts, amount)
 	}
 }

@@ -47,7 +47,7 @@ func (b *books) ledgerDifferences() (d differences) {
 func (b *books) amountDifference(d *differences, t *transaction) {
 	for _, amount := range t.amounts {
 		if amount != t.amount && t.rows[amount] > 0 {
-			d.add(b.seen(t, amount).issued, WrongAmount, t.id, fmt.Sprintf("the ledger has %q at %s %s, against the true %s",
+			d.add(b.seen(t, amount).issued > 0, WrongAmount, t.id, fmt.Sprintf("the ledger has %q at %s %s, against the true %s",
 				t.id, t.account.money(amount), b.after(), t.account.money(t.amount)))
 		}
 	}
@@ -85,10 +85,19 @@ func (b *books) lostEvents(d *differences, t *transaction) {
 	}
 	spare := t.amountless
 	for _, amount := range t.amounts {
-		if b.seen(t, amount).published {
+		s, due := b.seen(t, amount), 1
+		if b.inputs.Ingest.Rules >= 1 {
+			// Repeats only add events and order changes no count, so too few is a loss either way.
+			due = max(min(s.committed, s.issued), 1)
+		}
+		if s.published >= due {
 			continue
 		}
-		if spare--; spare < 0 {
+		switch spare -= due - s.published; {
+		case spare >= 0:
+		case due > 1 && s.published+t.amountless > 0:
+			lost(fmt.Sprintf("changed %q back to %s", t.id, t.account.money(amount)))
+		default:
 			lost(fmt.Sprintf("stored %q at %s", t.id, t.account.money(amount)))
 		}
 	}
@@ -101,7 +110,7 @@ func (b *books) lostEvents(d *differences, t *transaction) {
 // can miss a short-lived one: either the provider never made it, or its event came ahead of it.
 func (b *books) phantomEvents(d *differences, t *transaction) {
 	for _, amount := range t.announced {
-		if s := b.seen(t, amount); !s.committed && (s.early || !s.issued) {
+		if s := b.seen(t, amount); s.committed == 0 && (s.early || s.issued == 0) {
 			d.add(t.live && t.amount == amount, PhantomEvent, t.id,
 				fmt.Sprintf("an event announced %q at %s, and the ledger never held that", t.id, t.account.money(amount)))
 		}

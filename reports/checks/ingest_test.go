@@ -65,10 +65,12 @@ func TestPipelineChecks(t *testing.T) {
 		withdrawal   = offer(2, edit(history.EditRemoved, p))
 		purchase     = offer(1, edit(history.EditAdded, a))
 		tip          = offer(2, edit(history.EditModified, a12))
+		untip        = offer(3, edit(history.EditModified, a))
+		andBack      = slices.Concat(purchase, pipelineFacts{gains(a)}, tip, pipelineFacts{swaps(a, a12)}, untip, pipelineFacts{swaps(a12, a)})
 		alert        = history.Alerted{Crossing: "acc food"}
 		ledger       = history.IngestInputs{}
 		budget       = history.IngestInputs{Budget: true}
-		events       = history.IngestInputs{Events: true}
+		events       = history.IngestInputs{Events: true, Rules: history.IngestRules}
 		bare         = history.Published{Account: "acc", ID: "A"}
 	)
 	for name, c := range map[string]struct {
@@ -90,6 +92,13 @@ func TestPipelineChecks(t *testing.T) {
 		"budget counts twice":    {budget, []pipelineFacts{purchase, {gains(a), budgetOf(2000)}}, "wrong-budget"},
 		"budget briefly wrong":   {budget, []pipelineFacts{purchase, {gains(a), budgetOf(2000), budgetOf(1000)}}, ""},
 		"change unpublished":     {events, []pipelineFacts{purchase, {gains(a), announces(a)}, tip, {swaps(a, a12)}}, "lost-event~"},
+		"return unpublished":     {events, []pipelineFacts{andBack, {announces(a), announces(a12), announces(a12)}}, "lost-event~"},
+		"return, any order":      {events, []pipelineFacts{andBack, {announces(a), announces(a), announces(a12)}}, ""},
+		"return, amountless":     {events, []pipelineFacts{andBack, {bare, bare, bare}}, ""},
+		"return, one too few":    {events, []pipelineFacts{andBack, {bare, bare}}, "lost-event~"},
+		"return, first rules":    {history.IngestInputs{Events: true}, []pipelineFacts{andBack, {announces(a), announces(a12)}}, ""},
+		"detour never stored":    {events, []pipelineFacts{purchase, {gains(a), announces(a)}, tip, untip}, ""},
+		"row written anew":       {events, []pipelineFacts{purchase, {gains(a), announces(a), swaps(a), gains(a)}}, ""},
 		"removal unpublished":    {events, []pipelineFacts{hold, {gains(p), announces(p)}, withdrawal, {swaps(p)}}, "lost-event~"},
 		"amountless events":      {events, []pipelineFacts{purchase, {gains(a), bare}, tip, {swaps(a, a12), bare}}, ""},
 		"one amountless event":   {events, []pipelineFacts{purchase, {gains(a), bare}, tip, {swaps(a, a12)}}, "lost-event~"},
@@ -122,6 +131,17 @@ func TestTheTextbookBudgetIsShownBesideTheTruth(t *testing.T) {
 	g.Expect(j.NotMade).To(ConsistOf(checks.DuplicateAlert))
 	g.Expect(checks.ReconcileAccounts(h)).To(Equal([]checks.Account{{Account: "acc", Currency: "USD", Provider: checks.Tally{Rows: 1, Total: 34582},
 		Ledger: checks.Tally{Rows: 1, Total: 34582}, Events: 2, LostEvents: 1, Budget: 66582, BudgetDiffers: true}}))
+}
+
+func TestDuplicateAlertIsMadeOnlyOnceAnAlertIsSeen(t *testing.T) {
+	g, a := NewWithT(t), ledgerRow("A", 1000)
+	notMade := func(rules int, facts ...history.Fact) []checks.Name {
+		sees := history.IngestInputs{Alerts: true, Rules: rules}
+		return checks.Judge(pipelineHistory(sees, history.Settled{}, offer(1, edit(history.EditAdded, a)), facts)).NotMade
+	}
+	g.Expect(notMade(history.IngestRules, gains(a))).To(ContainElement(checks.DuplicateAlert))
+	g.Expect(notMade(history.IngestRules, gains(a), history.Alerted{Crossing: "food"})).NotTo(ContainElement(checks.DuplicateAlert))
+	g.Expect(notMade(0, gains(a))).NotTo(ContainElement(checks.DuplicateAlert), "a saved report keeps its judgement")
 }
 
 func TestAPipelineNeverPassesUnseen(t *testing.T) {

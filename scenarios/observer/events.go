@@ -3,10 +3,12 @@ package observer
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/indoubt/indoubt/fixtures/services"
 	"github.com/indoubt/indoubt/fixtures/target"
@@ -27,6 +29,26 @@ func (o *Observer) Follow(broker *services.Broker) (err error) {
 	o.topic, err = broker.Client(kgo.ConsumeTopics(o.spec.Events.Topic), kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.MetadataMinAge(topicSought/2), kgo.MetadataMaxAge(topicSought), kgo.DisableClientMetrics())
 	return err
+}
+
+// Topics names the broker's topics. They only explain a silent one, so a failure gives none.
+func (o *Observer) Topics(ctx context.Context) (names []string) {
+	if o.topic == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	all, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, o.topic)
+	if err != nil {
+		return nil
+	}
+	for _, topic := range all.Topics {
+		if topic.Topic != nil && !topic.IsInternal {
+			names = append(names, *topic.Topic)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // readEvents records the messages that have arrived. The client retries its own errors, and what it

@@ -20,17 +20,23 @@ start:
 # The path that takes the provider's webhooks.
 webhook: /webhooks/plaid
 
-# The live rows. Columns go by position, and amounts are whole minor units with the provider's sign.
+# The live rows, holds (pending transactions) included. Columns go by position, and amounts are
+# whole minor units with the provider's sign.
 ledger: SELECT account_id, provider_txn_id, amount FROM transactions
 
 # Each account's net total, if you keep one.
 #~budget: SELECT account_id, sum(amount) FROM budgets GROUP BY 1
 
-# The JSON messages that announce the ledger's changes, if you publish any.
+# A row for each budget alert, if you raise any. Its columns name the crossing: no serial number or time.
+#~alerts: SELECT account_id, month, category FROM alerts
+
+# The JSON messages that announce the ledger's changes, if you publish any. Pass ${KAFKA_BROKERS}
+# on in start. The amount is in minor units, and may be left out.
 #~events:
 #~  topic: ledger-changes
 #~  account: account_id
 #~  transaction: transaction_id
+#~  amount: amount
 #~  change: type
 #~  removed: removed
 

@@ -1,5 +1,5 @@
 name: provider-late
-about: A page takes longer than the pipeline waits.
+about: A page comes, but later than the pipeline's read timeout.
 kind: ingest
 labels: [provider, latency]
 steps:

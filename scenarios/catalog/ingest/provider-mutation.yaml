@@ -1,5 +1,5 @@
 name: provider-mutation
-about: The second page is a mutation error, so the update must start again from its first cursor.
+about: The second page is a mutation error, and the whole update must still arrive, once.
 kind: ingest
 labels: [provider, pages]
 steps:
