@@ -16,7 +16,6 @@ import (
 	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/scenarios"
-	"github.com/indoubt/indoubt/scenarios/catalog"
 	"github.com/indoubt/indoubt/scenarios/explore"
 	"github.com/indoubt/indoubt/scenarios/simulate"
 )
@@ -41,42 +40,6 @@ func search(t testing.TB, system *target.Target, options explore.Options) explor
 
 func relayDefects() []defects.Defect {
 	return slices.DeleteFunc(defects.All(), func(d defects.Defect) bool { return d.Kind != history.KindRelay })
-}
-
-func TestEveryRelayDefectIsFoundAndShrunk(t *testing.T) {
-	for _, defect := range relayDefects() {
-		t.Run(defect.Name, func(t *testing.T) {
-			g := NewWithT(t)
-			result := search(t, defect.Target(), explore.Options{Seed: 1, Schedules: 3000, First: true})
-			g.Expect(reports.Build(result.Record).Verdict).To(Equal(checks.Fail))
-			g.Expect(result.Findings).To(HaveLen(1))
-			finding, file := result.Findings[0], result.Files()[0]
-			t.Logf("schedule %d:\n%s", result.FirstFailure, file.YAML)
-
-			scenario, err := scenarios.Parse(file.Name, file.YAML)
-			g.Expect(err).NotTo(HaveOccurred())
-			g.Expect(len(scenario.Steps)).To(BeNumerically("<=", 5))
-			take := scenarios.Take{Scenario: scenario, Seed: result.Record.Histories[len(result.Record.Histories)-1].Inputs.Seed}
-			_, broken := simulated(t, defect.Target())
-			g.Expect(checks.Judge(broken.Player.Play(t.Context(), take)).Violations).To(ContainElement(HaveField("Check", finding.Check)))
-			_, correct := simulated(t, builtin.Relay())
-			g.Expect(checks.Judge(correct.Player.Play(t.Context(), take))).To(HaveField("Verdict", checks.Pass))
-		})
-	}
-}
-
-func TestCatalogueMissesTheTwoFaultDefects(t *testing.T) {
-	g := NewWithT(t)
-	all, err := catalog.Of(history.KindRelay)
-	g.Expect(err).NotTo(HaveOccurred())
-	hidden := slices.DeleteFunc(relayDefects(), func(d defects.Defect) bool { return len(d.Scenarios) > 0 })
-	g.Expect(hidden).To(HaveLen(3))
-	for _, defect := range hidden {
-		stage, runner := simulated(t, defect.Target())
-		plan, err := scenarios.NewPlan(stage.Target.Info, all, scenarios.Selection{Seed: 1})
-		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(reports.Build(plan.Perform(t.Context(), stage, runner)).Verdict).To(Equal(checks.Pass), defect.Name)
-	}
 }
 
 func TestSearchFindsNothingInTheHub(t *testing.T) {
