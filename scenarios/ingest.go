@@ -62,8 +62,7 @@ func (ingestKind) healthy() Scenario {
 
 func (ingestKind) inputs(p *play) (skip string) {
 	seen := p.Target.Ingest
-	p.inputs.Ingest = history.IngestInputs{Rules: history.IngestRules,
-		Budget: seen.Budget != "", Events: seen.Events != nil, Alerts: seen.Alerts != ""}
+	p.inputs.Ingest = history.IngestInputs{Budget: seen.Budget != "", Events: seen.Events != nil, Alerts: seen.Alerts != ""}
 	for _, name := range slices.Sorted(maps.Keys(p.scenario.Expect)) {
 		e := p.scenario.Expect[name]
 		if len(e.Events) > 0 && seen.Events == nil {

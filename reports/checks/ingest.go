@@ -72,7 +72,7 @@ func (b *books) notMade() (names []Name) {
 		names = append(names, WrongBudget)
 	}
 	// A query that finds no alert may be one that never can.
-	if !in.Alerts || in.Rules >= 1 && len(b.alerts) == 0 {
+	if !in.Alerts || len(b.alerts) == 0 {
 		names = append(names, DuplicateAlert)
 	}
 	return names

@@ -85,11 +85,9 @@ func (b *books) lostEvents(d *differences, t *transaction) {
 	}
 	spare := t.amountless
 	for _, amount := range t.amounts {
-		s, due := b.seen(t, amount), 1
-		if b.inputs.Ingest.Rules >= 1 {
-			// Repeats only add events and order changes no count, so too few is a loss either way.
-			due = max(min(s.committed, s.issued), 1)
-		}
+		// Repeats only add events and order changes no count, so too few is a loss either way.
+		s := b.seen(t, amount)
+		due := max(min(s.committed, s.issued), 1)
 		if s.published >= due {
 			continue
 		}

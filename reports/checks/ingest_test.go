@@ -70,7 +70,7 @@ func TestPipelineChecks(t *testing.T) {
 		alert        = history.Alerted{Crossing: "acc food"}
 		ledger       = history.IngestInputs{}
 		budget       = history.IngestInputs{Budget: true}
-		events       = history.IngestInputs{Events: true, Rules: history.IngestRules}
+		events       = history.IngestInputs{Events: true}
 		bare         = history.Published{Account: "acc", ID: "A"}
 	)
 	for name, c := range map[string]struct {
@@ -96,7 +96,6 @@ func TestPipelineChecks(t *testing.T) {
 		"return, any order":      {events, []pipelineFacts{andBack, {announces(a), announces(a), announces(a12)}}, ""},
 		"return, amountless":     {events, []pipelineFacts{andBack, {bare, bare, bare}}, ""},
 		"return, one too few":    {events, []pipelineFacts{andBack, {bare, bare}}, "lost-event~"},
-		"return, first rules":    {history.IngestInputs{Events: true}, []pipelineFacts{andBack, {announces(a), announces(a12)}}, ""},
 		"detour never stored":    {events, []pipelineFacts{purchase, {gains(a), announces(a)}, tip, untip}, ""},
 		"row written anew":       {events, []pipelineFacts{purchase, {gains(a), announces(a), swaps(a), gains(a)}}, ""},
 		"removal unpublished":    {events, []pipelineFacts{hold, {gains(p), announces(p)}, withdrawal, {swaps(p)}}, "lost-event~"},
@@ -135,13 +134,12 @@ func TestTheTextbookBudgetIsShownBesideTheTruth(t *testing.T) {
 
 func TestDuplicateAlertIsMadeOnlyOnceAnAlertIsSeen(t *testing.T) {
 	g, a := NewWithT(t), ledgerRow("A", 1000)
-	notMade := func(rules int, facts ...history.Fact) []checks.Name {
-		sees := history.IngestInputs{Alerts: true, Rules: rules}
+	notMade := func(facts ...history.Fact) []checks.Name {
+		sees := history.IngestInputs{Alerts: true}
 		return checks.Judge(pipelineHistory(sees, history.Settled{}, offer(1, edit(history.EditAdded, a)), facts)).NotMade
 	}
-	g.Expect(notMade(history.IngestRules, gains(a))).To(ContainElement(checks.DuplicateAlert))
-	g.Expect(notMade(history.IngestRules, gains(a), history.Alerted{Crossing: "food"})).NotTo(ContainElement(checks.DuplicateAlert))
-	g.Expect(notMade(0, gains(a))).NotTo(ContainElement(checks.DuplicateAlert), "a saved report keeps its judgement")
+	g.Expect(notMade(gains(a))).To(ContainElement(checks.DuplicateAlert))
+	g.Expect(notMade(gains(a), history.Alerted{Crossing: "food"})).NotTo(ContainElement(checks.DuplicateAlert))
 }
 
 func TestAPipelineNeverPassesUnseen(t *testing.T) {

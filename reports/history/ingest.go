@@ -11,10 +11,6 @@ const (
 	LinkRedis    Link = "redis"
 )
 
-// IngestRules is the edition of the pipeline checks that a new history asks for. From 1, a return
-// to an earlier amount needs its own event, and duplicate-alert is not made without an alert.
-const IngestRules = 1
-
 // IngestInputs is what the pipeline checks need to know of the target and the scenario.
 type IngestInputs struct {
 	// Budget, Events and Alerts report what the target lets the harness see besides its ledger.
@@ -23,8 +19,6 @@ type IngestInputs struct {
 	Alerts bool `json:"alerts,omitempty"`
 
 	Expect []RowExpectation `json:"expect,omitempty"`
-	// Rules lets a saved history be judged again as it was at first.
-	Rules int `json:"rules,omitempty"`
 }
 
 // RowExpectation is what a scenario allows for one transaction at the end: its rows in the ledger,

@@ -19,8 +19,10 @@ import (
 const (
 	// maxLine is far above the longest real line, which is the plan of a much repeated run.
 	maxLine = 256 << 20
-	// Decoding is most of the time of a verify, so every core takes a batch of lines.
-	batchBytes = 512 << 10
+	// Decoding is most of the time of a verify, so every core takes batches of lines. Several each
+	// keep the cores busy while the next are being read.
+	batchBytes     = 512 << 10
+	batchesPerCore = 6
 )
 
 var errMalformed = errors.New("the event is cut short or malformed")
@@ -37,7 +39,7 @@ func Read(r io.Reader) (Run, []History, error) {
 		return Run{}, nil, fmt.Errorf("line 1: %w", err)
 	}
 	var all collector
-	batches, done := make([]batch, runtime.GOMAXPROCS(0)), 1
+	batches, done := make([]batch, batchesPerCore*runtime.GOMAXPROCS(0)), 1
 	for more := true; more; {
 		var decoding sync.WaitGroup
 		for i := range batches {

@@ -3,7 +3,7 @@
 <testsuites name="indoubt.java-relay" tests="5" failures="1" errors="0" skipped="1" time="10.853">
   <testsuite name="indoubt.java-relay" tests="5" failures="1" errors="0" skipped="1" time="10.853" timestamp="2027-01-02T13:06:49">
     <properties>
-      <property name="Verdict" value="FAIL (with waivers)"></property>
+      <property name="Verdict" value="FAIL (5 of 90 scenarios, with waivers)"></property>
       <property name="Target" value="java-relay (java-relay/target.yaml), not a built-in system"></property>
       <property name="Digest" value="sha256:cbaa895e802f6c6cf5083f2cd74c604be0f2534722f58eda03096452d5bc498f"></property>
       <property name="Digest of" value="target.yaml, Relay.class and java"></property>
@@ -15,7 +15,7 @@
       <property name="Ended" value="2027-01-02 13:07:00 UTC, after 10.9 s"></property>
       <property name="Seed" value="1"></property>
       <property name="Tool" value="indoubt run, version v0.0.0 commit 6bef6f53e28e"></property>
-      <property name="Signing key" value="sha256:e79e81b2741fb8b257781450d7c7f87c9826c20f146048db8ff9e1dc1a56e7d5"></property>
+      <property name="Signing key" value="sha256:80ac1769fc357b21d8e7754313186ab44701ed15be033adbd53a07f4fbf55900"></property>
       <property name="Waiver 1" value="false-not-sent in reply-lost-after-commit-then-refused (applied): The hidden resend is switched off in the next release. Owner: payments-platform. Last day: 2027-03-31."></property>
       <property name="Waiver 2" value="unexpected in reply-lost-after-commit-then-refused (applied): It follows from the same resend. Owner: payments-platform. Last day: 2027-03-31."></property>
       <property name="Waiver 3" value="duplicate-transfer in reply-lost-after-commit (expired): Accepted while the core&#39;s contract was under review. Owner: payments-platform. Last day: 2026-12-15."></property>
