@@ -21,13 +21,12 @@ type width struct{ jobs, starts int }
 func widthFor(kind history.Kind, cost target.Cost, idleShare float64) width {
 	const (
 		mostJobs           = 512
-		mostPipelines      = 40 // each has connections to one shared PostgreSQL
 		descriptorsPerJob  = 32
 		descriptorsSetAway = 512 // for the run itself, and a storm
 	)
 	jobs := mostJobs
 	if kind == history.KindIngest {
-		jobs = mostPipelines
+		jobs = pipelinesAtOnce()
 	}
 	var files syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil {
@@ -39,6 +38,15 @@ func widthFor(kind history.Kind, cost target.Cost, idleShare float64) width {
 	// On a busy machine a start is slow for want of a core, and starting more at once would make it worse.
 	idle := max(idleShare, 0.1) * float64(cost.Startup) / float64(max(cost.CPU, 10*time.Millisecond))
 	return width{jobs: max(jobs, 1), starts: int(float64(runtime.GOMAXPROCS(0)) * max(idle, 1))}
+}
+
+// pipelinesAtOnce follows the cores that are free now. A running pipeline is never idle, and too
+// many on one PostgreSQL would all time out together.
+func pipelinesAtOnce() int {
+	const most, perFreeCore, perBusyCore, sample = 40, 24, 5, 100 * time.Millisecond
+	idleShare := watchIdle()
+	time.Sleep(sample)
+	return min(most, int(float64(runtime.GOMAXPROCS(0))*max(perFreeCore*idleShare(), perBusyCore)))
 }
 
 // watchIdle returns a function that gives the share of the time since in which the cores were idle.
