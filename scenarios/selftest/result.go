@@ -104,7 +104,9 @@ func (r Result) Print(out io.Writer) {
 
 func (s System) printMisses(out io.Writer) {
 	for _, scenario := range s.Report.Scenarios {
-		if s.caughtIn(scenario) || s.Report.Schedules != nil {
+		// Once one failure is confirmed, the runner may leave the same finding elsewhere unconfirmed.
+		seen := slices.ContainsFunc(scenario.Suspected, func(v checks.Violation) bool { return v.Check == s.Defect.Check })
+		if s.caughtIn(scenario) || s.Report.Schedules != nil || seen && scenario.Verdict == checks.Inconclusive && s.verdict() == checks.Pass {
 			continue
 		}
 		var broken []string
