@@ -53,8 +53,11 @@ func (w *relayWorld) newIntent(s Send, try int) (*intent, error) {
 	}
 	if other := w.intents[s.KeyOf]; other != nil {
 		in.key = changeKey(other.lastKey(), s.KeyChange)
-		if in.key == other.lastKey() && in.compared == other.compared {
-			return nil, skipped(fmt.Sprintf("%q and %q differ in no field that the target's formats carry", s.As, s.KeyOf))
+		// The same key with the same details is a resend: no relay could tell two such intents apart.
+		for _, twin := range w.intents {
+			if in.key == twin.lastKey() && in.compared == twin.compared {
+				return nil, skipped(fmt.Sprintf("%q differs from an earlier intent in no field that the target's formats carry", s.As))
+			}
 		}
 	}
 	if s.Account != "" {

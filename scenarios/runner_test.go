@@ -28,6 +28,7 @@ func hub() scenarios.Stage {
 
 func TestScenarioWithoutEvidenceCannotPass(t *testing.T) {
 	for steps, want := range map[string]OmegaMatcher{
+		"[send: a, send: {like: a, key_of: a, amount: 7}, send: {like: a, key_of: a, amount: 7}]": HaveField("Verdict", checks.Skipped),
 		"[send: rent]": HaveField("Verdict", checks.Pass),
 		"[send: rent, fault: {link: core, at: committed, do: reset}]":            HaveField("Reason", ContainSubstring("never fired")),
 		"[fault: {link: core, at: committed, do: reset, nth: 2}, send: rent]":    HaveField("Verdict", checks.Inconclusive),

@@ -247,6 +247,15 @@ func TestSecondPostingIsNeverRetriedAway(t *testing.T) {
 	g.Expect(checks.Confirm(first, checks.Judge(tell("send a; post a; say 0000"))).Verdict).To(Equal(checks.Fail))
 }
 
+func TestSkipSilencesOnlyTheRequestsThatAreOpen(t *testing.T) {
+	skip := history.Event{Fact: history.Skipped{Reason: "it does not apply"}}
+	for place, want := range map[int]checks.Verdict{2: checks.Skipped, 3: checks.Fail} {
+		h := tell("send a; silent")
+		h.Events = append(h.Events[:place:place], append([]history.Event{skip}, h.Events[place:]...)...)
+		NewWithT(t).Expect(checks.Judge(h).Verdict).To(Equal(want))
+	}
+}
+
 func TestNoEmptyPass(t *testing.T) {
 	g := NewWithT(t)
 	with := func(facts ...history.Fact) checks.Verdict {

@@ -93,6 +93,8 @@ func (t *tracer) world(event *history.Event) {
 		if fact.Restart {
 			t.last = event
 		}
+	case history.Skipped:
+		t.cuts++ // the world is torn down under the requests that are still open
 	case history.Aborted:
 		t.aborted = true
 	}
