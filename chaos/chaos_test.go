@@ -55,12 +55,19 @@ func (r *rig) serve(conn net.Conn) {
 	defer conn.Close()
 	lines := bufio.NewReader(conn)
 	for line, err := lines.ReadString('\n'); err == nil; line, err = lines.ReadString('\n') {
-		r.received <- line
 		for _, at := range []string{chaos.AtReceived, chaos.AtCommitted} {
 			r.injector.Reach(chaos.Point{Link: core, At: at, Of: line[:1], Peer: conn.RemoteAddr().String()})
 		}
+		// Only now, or this line's points could take the fault that a test arms for the next.
+		r.received <- line
 		_, _ = io.WriteString(conn, "re "+line)
 	}
+}
+
+// next is the next line that the server has handled.
+func (r *rig) next() (line string) {
+	r.Eventually(r.received).WithTimeout(time.Minute).WithPolling(time.Millisecond).Should(Receive(&line))
+	return line
 }
 
 type client struct {
@@ -102,14 +109,14 @@ func TestResetAndCloseAreToldApartOnOneLink(t *testing.T) {
 				c := r.dial()
 				if age == chaos.Reused {
 					r.Expect(c.ask("warm")).To(Equal("re warm\n"))
-					<-r.received
+					r.next()
 				}
 				r.injector.Arm(chaos.Fault{Link: core, At: at, On: age, Of: "p", Action: action})
 				reply, err := c.ask("pay")
 				r.Expect(err).To(MatchError(want), "%s at %s on a %s connection", action, at, age)
 				r.Expect(reply).To(BeEmpty())
 				if at != chaos.AtRequest {
-					r.Expect(<-r.received).To(Equal("pay\n"))
+					r.Expect(r.next()).To(Equal("pay\n"))
 				}
 				r.Expect(r.received).To(BeEmpty())
 			}
@@ -169,12 +176,12 @@ func TestHeldRequestArrivesAfterItsClientHasGone(t *testing.T) {
 			r.awaitFired()
 			c.Close()
 			r.Expect(r.dial().ask("other")).To(Equal("re other\n"))
-			r.Expect(<-r.received).To(Equal("other\n"))
+			r.Expect(r.next()).To(Equal("other\n"))
 			// Not even a port that shuts may lose it.
 			r.injector.Arm(chaos.Fault{Link: core, At: chaos.AtConnecting, Action: history.ActionRefuse})
 			r.Expect(r.received).To(BeEmpty())
 			r.injector.Heal()
-			r.Expect(<-r.received).To(Equal("pay\n"))
+			r.Expect(r.next()).To(Equal("pay\n"))
 		})
 	}
 }
