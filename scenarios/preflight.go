@@ -38,15 +38,9 @@ func (h *Hop) fault(format string, args ...any) {
 	h.Faults = append(h.Faults, fmt.Sprintf(format, args...))
 }
 
-// Preflight makes sure that the target is wired up, so that one that is not gives one set-up error
-// rather than a violation in every scenario. It also measures what a start costs.
-func (s Stage) Preflight(ctx context.Context) (h history.History, cost target.Cost, err error) {
-	trial := s.Try(ctx)
-	return trial.History, trial.Cost, trial.Err
-}
-
-// Try plays the smallest healthy scenario on a stage that is open.
-func (s Stage) Try(ctx context.Context) Trial {
+// Preflight plays the smallest healthy scenario on a stage that is open, so that a target that is not
+// wired up gives one set-up error rather than a violation in every scenario. It also measures a start.
+func (s Stage) Preflight(ctx context.Context) Trial {
 	trial := s.try(ctx)
 	if checks.Judge(trial.History).NeedsConfirming() { // a busy machine could be the cause
 		trial = s.try(ctx)

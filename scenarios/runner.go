@@ -46,11 +46,11 @@ func (r Runner) On(ctx context.Context, s Stage) (Runner, error) {
 		return r, nil
 	}
 	idleShare := watchIdle()
-	_, cost, err := s.Preflight(ctx)
-	width := widthFor(s.Target.Info.Kind, cost, idleShare())
+	trial := s.Preflight(ctx)
+	width := widthFor(s.Target.Info.Kind, trial.Cost, idleShare())
 	s.starts = make(chan struct{}, width.starts)
 	r.Player, r.Jobs = s, cmp.Or(r.Jobs, width.jobs)
-	return r, err
+	return r, trial.Err
 }
 
 // Run plays the takes, then plays again, alone, each whose findings rest on the clock. Histories come

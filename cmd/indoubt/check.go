@@ -36,7 +36,7 @@ func check(cmd *cobra.Command, flags stageFlags) error {
 		return exitError{exitInconclusive, err}
 	}
 	defer release()
-	out, trial := cmd.OutOrStdout(), stage.Try(cmd.Context())
+	out, trial := cmd.OutOrStdout(), stage.Preflight(cmd.Context())
 	trial.Print(out)
 	if trial.Err != nil {
 		return exitError{exitInconclusive, trial.Err}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/indoubt/indoubt/reports"
 	"github.com/indoubt/indoubt/reports/terminal"
-	"github.com/indoubt/indoubt/scenarios"
 	"github.com/indoubt/indoubt/scenarios/explore"
 )
 
@@ -55,15 +54,17 @@ func (f *exploreFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	f.options.Place = func(name string) string { return reports.FindingPath(f.report.out, name) }
-	return f.stage.withRunner(stage, func(runner scenarios.Runner) error {
-		progress := terminal.NewSearch(cmd.OutOrStdout())
-		f.options.Progress = progress.Update
-		result := explore.Explore(cmd.Context(), stage, runner, f.options)
-		progress.Close(result.Record.Run)
-		for _, finding := range result.Findings {
-			progress.Finding(finding.Scenario.File, len(finding.Scenario.Steps), finding.Reproduced, explore.Trials)
-		}
-		f.report.options.Findings = result.Files()
-		return f.report.conclude(cmd, result.Record)
-	})
+	runner, err := f.stage.runner(stage)
+	if err != nil {
+		return err
+	}
+	progress := terminal.NewSearch(cmd.OutOrStdout())
+	f.options.Progress = progress.Update
+	result := explore.Explore(cmd.Context(), stage, runner, f.options)
+	progress.Close(result.Record.Run)
+	for _, finding := range result.Findings {
+		progress.Finding(finding.Scenario.File, len(finding.Scenario.Steps), finding.Reproduced, explore.Trials)
+	}
+	f.report.options.Findings = result.Files()
+	return f.report.conclude(cmd, result.Record)
 }

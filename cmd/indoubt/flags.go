@@ -14,6 +14,7 @@ import (
 	"github.com/indoubt/indoubt/fixtures/target"
 	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/scenarios"
+	"github.com/indoubt/indoubt/scenarios/simulate"
 )
 
 // stageFlags choose the target and what it runs against.
@@ -35,15 +36,20 @@ func (f *stageFlags) registerPace(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.sim, "sim", false, "run in virtual time (the built-in hub and its defects)")
 }
 
-// withRunner calls work with a runner on real sockets or, under --sim, in virtual time.
-func (f *stageFlags) withRunner(stage scenarios.Stage, work func(scenarios.Runner) error) error {
-	switch {
-	case f.jobs < 0:
-		return errors.New("--jobs counts from 1")
-	case f.sim:
-		return simulate(stage, func(player scenarios.Player) error { return work(scenarios.Runner{Player: player, Jobs: f.jobs}) })
+// runner plays on real sockets or, under --sim, in virtual time.
+func (f *stageFlags) runner(stage scenarios.Stage) (scenarios.Runner, error) {
+	runner := scenarios.Runner{Jobs: f.jobs}
+	if f.jobs < 0 {
+		return runner, errors.New("--jobs counts from 1")
 	}
-	return work(scenarios.Runner{Jobs: f.jobs})
+	if f.sim {
+		player, err := simulate.New(stage)
+		if err != nil {
+			return runner, fmt.Errorf("--sim: %w", err)
+		}
+		runner.Player = player
+	}
+	return runner, nil
 }
 
 func registerTarget(cmd *cobra.Command, ref *string) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/scenarios/incident"
 	"github.com/indoubt/indoubt/scenarios/incident/dossier"
 	"github.com/indoubt/indoubt/scenarios/incident/logs"
@@ -75,11 +74,5 @@ func (f *incidentFlags) run(cmd *cobra.Command, files []string) error {
 	}
 	written, err := folder.Write(incident.Find(set, f.options), f.most)
 	written.Print(cmd.OutOrStdout())
-	switch verdict := written.Verdict(); {
-	case verdict == checks.Fail:
-		return exitError{exitViolation, err}
-	case verdict == checks.Pass && err == nil:
-		return nil
-	}
-	return exitError{exitInconclusive, err}
+	return exitFor(written.Verdict(), err)
 }

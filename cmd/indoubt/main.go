@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/indoubt/indoubt/reports/checks"
 )
 
 // The exit statuses that CI scripts rely on.
@@ -26,6 +28,18 @@ type exitError struct {
 }
 
 func (e exitError) Error() string { return fmt.Sprintf("exit status %d: %v", e.status, e.cause) }
+
+// exitFor turns a verdict into the exit status. Trouble, such as a report that could not be written,
+// spoils a pass and leaves a violation standing.
+func exitFor(verdict checks.Verdict, trouble error) error {
+	switch {
+	case verdict == checks.Fail:
+		return exitError{exitViolation, trouble}
+	case verdict == checks.Pass && trouble == nil:
+		return nil
+	}
+	return exitError{exitInconclusive, trouble}
+}
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/indoubt/indoubt/reports"
 	"github.com/indoubt/indoubt/reports/attest"
-	"github.com/indoubt/indoubt/reports/checks"
 )
 
 func mergeCommand() *cobra.Command {
@@ -41,13 +40,7 @@ Exit status: 0 pass; 1 violation; 2 a shard does not verify or belongs to anothe
 			}
 			report.Print(cmd.OutOrStdout())
 			fmt.Fprintln(cmd.OutOrStdout(), "The report is in", out)
-			switch report.Verdict {
-			case checks.Pass:
-				return nil
-			case checks.Fail:
-				return exitError{status: exitViolation}
-			}
-			return exitError{status: exitInconclusive}
+			return exitFor(report.Verdict, nil)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "indoubt-report", "the `DIR` for the merged report")

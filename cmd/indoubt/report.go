@@ -8,7 +8,6 @@ import (
 
 	"github.com/indoubt/indoubt/reports"
 	"github.com/indoubt/indoubt/reports/attest"
-	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/terminal"
 )
 
@@ -38,11 +37,5 @@ func (f *reportFlags) conclude(cmd *cobra.Command, record reports.Record) error 
 	if err == nil {
 		fmt.Fprintln(cmd.OutOrStdout(), "report:", filepath.Join(f.out, "report.html"))
 	}
-	switch {
-	case report.Verdict == checks.Fail:
-		return exitError{exitViolation, err}
-	case report.Verdict == checks.Pass && err == nil:
-		return nil
-	}
-	return exitError{exitInconclusive, err}
+	return exitFor(report.Verdict, err)
 }

@@ -58,11 +58,13 @@ func (f *runFlags) run(cmd *cobra.Command, files []string) error {
 		return err
 	}
 	plan.Run.Command, plan.Run.Files, plan.Run.Simulated = "run", files, f.stage.sim
-	return f.stage.withRunner(stage, func(runner scenarios.Runner) error {
-		progress := terminal.NewProgress(cmd.OutOrStdout(), len(plan.Takes))
-		runner.Watcher = progress
-		record := plan.Perform(cmd.Context(), stage, runner)
-		progress.Close()
-		return f.report.conclude(cmd, record)
-	})
+	runner, err := f.stage.runner(stage)
+	if err != nil {
+		return err
+	}
+	progress := terminal.NewProgress(cmd.OutOrStdout(), len(plan.Takes))
+	runner.Watcher = progress
+	record := plan.Perform(cmd.Context(), stage, runner)
+	progress.Close()
+	return f.report.conclude(cmd, record)
 }

@@ -63,13 +63,7 @@ func (f *selftestFlags) run(cmd *cobra.Command, _ []string) error {
 		verdict = checks.Inconclusive
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), "selftest:", verdict)
-	switch verdict {
-	case checks.Pass:
-		return nil
-	case checks.Fail:
-		return exitError{exitViolation, trouble}
-	}
-	return exitError{exitInconclusive, trouble}
+	return exitFor(verdict, trouble)
 }
 
 func (f *selftestFlags) suites() (suites []selftest.Suite, err error) {
