@@ -29,6 +29,8 @@ type Options struct {
 	Subjects []string
 	// Start, if set, labels the axis with times of day, in its zone, in place of seconds.
 	Start time.Time
+	// Grain, if set, is the precision of those times. Neither they nor the pauses are shown more finely.
+	Grain time.Duration
 	// Inferred marks, by index into the history's events, those that were deduced and not recorded.
 	Inferred map[int]bool
 }
@@ -47,7 +49,7 @@ func Draw(h history.History, opts Options) template.HTML {
 		return ""
 	}
 	shown := choose(all, cmp.Or(opts.Rows, 200))
-	c := canvas{start: opts.Start, lanes: lanesOf(h.Inputs.Kind, all), longest: time.Second}
+	c := canvas{start: opts.Start, grain: opts.Grain, lanes: lanesOf(h.Inputs.Kind, all), longest: time.Second}
 	for i := 1; i < len(shown); i++ {
 		c.longest = max(c.longest, all[shown[i]].at-all[shown[i-1]].at)
 	}
@@ -85,6 +87,7 @@ func lanesOf(kind history.Kind, all []step) []lane {
 type canvas struct {
 	strings.Builder
 	start   time.Time
+	grain   time.Duration
 	lanes   []lane
 	longest time.Duration
 }
@@ -107,7 +110,11 @@ func (c *canvas) gap(skipped []step, pause time.Duration) {
 	if len(skipped) > 0 {
 		words = append(words, plain.Count(len(skipped), "step")+" left out")
 	}
-	if pause >= minPause {
+	switch {
+	case pause < max(minPause, c.grain):
+	case c.grain > time.Millisecond:
+		words = append(words, plain.About(pause, c.grain)+" later")
+	default:
 		words = append(words, plain.Duration(pause)+" later")
 	}
 	if len(words) > 0 {
@@ -119,7 +126,7 @@ func (c *canvas) gap(skipped []step, pause time.Duration) {
 func (c *canvas) row(s step) {
 	when := fmt.Sprintf("%.3f", s.at.Seconds())
 	if !c.start.IsZero() {
-		when = c.start.Add(s.at).Format("15:04:05.000")
+		when = plain.Clock(c.start.Add(s.at), c.grain)
 	}
 	from, to := slices.Index(c.lanes, s.from), slices.Index(c.lanes, s.to)
 	shape, spoken := "right", fmt.Sprintf("%s to %s", s.from, s.to)

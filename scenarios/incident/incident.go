@@ -18,7 +18,9 @@ type Incident struct {
 	Finding
 	Violations []checks.Violation
 	Logged     []Line
-	Inferred   []string
+	// Grain is the coarsest precision among the logged times.
+	Grain    time.Duration
+	Inferred []string
 	// Missing says what the logs lack for this payment.
 	Missing []string
 	// History is what was judged. Supposed has the indexes of its events that no line gives.
@@ -37,15 +39,7 @@ type Line struct {
 }
 
 // Clock writes the time of day with no more decimals than were logged.
-func (l Line) Clock() string {
-	if l.Grain >= time.Minute {
-		return l.At.Format("15:04")
-	}
-	if l.Grain >= time.Second {
-		return l.At.Format(time.TimeOnly)
-	}
-	return l.At.Format("15:04:05.000")
-}
+func (l Line) Clock() string { return plain.Clock(l.At, l.Grain) }
 
 // Explain returns a finding in full, with a scenario of the given name.
 func (r *Result) Explain(f Finding, name string) Incident {
@@ -77,6 +71,7 @@ func (r *Result) Explain(f Finding, name string) Incident {
 	}
 	slices.SortStableFunc(records, func(a, b *logs.Record) int { return cmp.Compare(a.At, b.At) })
 	for _, record := range records {
+		in.Grain = max(in.Grain, record.Grain())
 		in.Logged = append(in.Logged, Line{timeOf(record.At), record.Grain(), record.Event.String(),
 			r.aliases.of("key", record.Key), r.says(record), r.Logs.Place(record)})
 	}
@@ -127,7 +122,7 @@ func (r *Result) inferences(c *examined) (all []string) {
 			alike += " but for the memo"
 		}
 		all = append(all, fmt.Sprintf("%s is %s sent again: %s, and it came %s after that one %s.",
-			r.aliases.of("key", t.next.key()), r.aliases.of("key", t.key()), alike, about(time.Duration(t.next.start-t.settled), t.grain()), after))
+			r.aliases.of("key", t.next.key()), r.aliases.of("key", t.key()), alike, plain.About(time.Duration(t.next.start-t.settled), t.grain()), after))
 	}
 	if c.payment.byReference {
 		all = append(all, "Core banking's lines belong to this payment by their accounts, amount and time. They do not carry its key.")

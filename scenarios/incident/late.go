@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/indoubt/indoubt/reports/checks"
+	"github.com/indoubt/indoubt/reports/plain"
 )
 
 // lateBound is how long an equal payment stays a suspect. It covers a customer who tries again the
@@ -43,7 +44,7 @@ func (r *Result) lateResends(payments []*thread) (suspects []Finding) {
 				r.survey.count(unclaimed, p.lines[0])
 			} else if c := r.examine(joined(d.first, p)); c.has(checks.ChannelResend) || c.has(checks.DuplicateTransfer) {
 				c.doubt = fmt.Sprintf("The equal payment came %s later, beyond --window (%s), so it may be a new one. A longer --window counts it as sent again.",
-					about(gap, c.payment.grain()), spanWords(window))
+					plain.About(gap, c.payment.grain()), plain.Span(window))
 				suspects = append(suspects, c.finding(r.Logs))
 			}
 			break

@@ -3,6 +3,7 @@ package dossier_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -109,5 +110,18 @@ func TestTheGuidesLogsShowOneResendByTheRelay(t *testing.T) {
 		result := incident.Find(set, incident.Options{})
 		g.Expect(result.Gaps).To(BeEmpty())
 		g.Expect(result.Findings).To(ConsistOf(And(HaveField("Sender", incident.ByRelay), HaveField("Checks", ContainElement(checks.DuplicateTransfer)))))
+	}
+}
+
+func TestATimelineIsNoFinerThanItsLogs(t *testing.T) {
+	for _, c := range []struct{ times, began, axis, pause string }{
+		{"09:00:0$1.250", "09:00:01", "09:00:03.250", "1.0 s"},
+		{"09:00:0$1.25", "09:00:01", "09:00:03.25", "1 s"},
+		{"09:00:0$1", "09:00:01", "09:00:03", "about 1 s"},
+		{"09:0$1", "09:01", "09:03", "about 1 min"},
+	} {
+		_, files := write(t, t.TempDir(), regexp.MustCompile(`09:00:0(\d)`).ReplaceAllString(twice, c.times), incident.Options{}, 1)
+		NewWithT(t).Expect(files).To(ContainElement(And(ContainSubstring("2026, "+c.began+" UTC"),
+			ContainSubstring("<time>"+c.axis+"</time>"), ContainSubstring("<small>"+c.pause+" later"))))
 	}
 }

@@ -121,8 +121,13 @@ func prose(text string) template.HTML {
 
 var backticks = regexp.MustCompile("`([^`]*)`")
 
+// Began is the time of the payment's first line, to the second if the logs have that.
+func (c Case) Began() string {
+	return c.At.Format("2 January 2006, ") + plain.Clock(c.At, max(c.Grain, time.Second))
+}
+
 func draw(c Case) template.HTML {
-	return diagram.Draw(c.History, diagram.Options{Start: c.History.Inputs.StartedAt, Inferred: c.Supposed})
+	return diagram.Draw(c.History, diagram.Options{Start: c.History.Inputs.StartedAt, Grain: c.Grain, Inferred: c.Supposed})
 }
 
 func mark(f incident.Finding) string {
