@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/indoubt/indoubt/reports/history"
+	"github.com/indoubt/indoubt/reports/plain"
 	"github.com/indoubt/indoubt/scenarios/incident/logs"
 )
 
@@ -249,7 +250,7 @@ func (tl timeline) entries(set *logs.Set) (entries []entry) {
 
 // currencyOf returns a currency only if it looks like one, since it is written out as it is.
 func currencyOf(set *logs.Set, d logs.Details) string {
-	if currency := set.Text(d.Currency); len(currency) == 3 {
+	if currency := set.Text(d.Currency); len(currency) == 3 && plain.Line(currency) == currency {
 		return currency
 	}
 	return ""

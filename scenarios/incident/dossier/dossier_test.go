@@ -125,3 +125,9 @@ func TestATimelineIsNoFinerThanItsLogs(t *testing.T) {
 			ContainSubstring("<time>"+c.axis+"</time>"), ContainSubstring("<small>"+c.pause+" later"))))
 	}
 }
+
+func TestALoggedCurrencyCannotDriveTheTerminal(t *testing.T) {
+	text := strings.NewReplacer("code,memo", "currency,memo", "50000,", "50000,\x1b[H").Replace(twice)
+	terminal, _ := write(t, t.TempDir(), text, incident.Options{}, 1)
+	NewWithT(t).Expect(terminal).To(And(ContainSubstring("INCIDENT"), Not(ContainSubstring("\x1b"))))
+}

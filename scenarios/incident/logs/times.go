@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // a map may name a zone, and many CI images have no zone files
 )
 
 // errAmbiguous marks a value with two readings. Another line of its file may tell which is meant.
