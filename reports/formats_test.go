@@ -44,12 +44,12 @@ type junit struct {
 	Failures int `xml:"failures,attr"`
 	Errors   int `xml:"errors,attr"`
 	Cases    []struct {
-		Class   string    `xml:"classname,attr"`
-		Name    string    `xml:"name,attr"`
-		Failure string    `xml:"failure"`
-		Error   string    `xml:"error"`
-		Skipped *struct{} `xml:"skipped"`
-		Out     string    `xml:"system-out"`
+		Class   string `xml:"classname,attr"`
+		Name    string `xml:"name,attr"`
+		Failure string `xml:"failure"`
+		Error   string `xml:"error"`
+		Skipped string `xml:"skipped"`
+		Out     string `xml:"system-out"`
 	} `xml:"testsuite>testcase"`
 }
 
@@ -148,7 +148,7 @@ func TestJUnit(t *testing.T) {
 	j := readJUnit(t, write(t, record(append(mixed().Histories, again)...), reports.Options{}))
 	var names []string
 	for _, c := range j.Cases {
-		names = append(names, fmt.Sprint(c.Name, " ", c.Failure != "", c.Error != "", c.Skipped != nil))
+		names = append(names, fmt.Sprint(c.Name, " ", c.Failure != "", c.Error != "", c.Skipped != ""))
 	}
 	want := []string{"healthy false false false", "reply-lost true false false", "lookup false false true", "cut false true false",
 		"old-retry false false false", "slow false false false", "healthy #2 false false false"}

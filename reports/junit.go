@@ -139,7 +139,8 @@ func junitCaseOf(class string, s Scenario) junitCase {
 	case checks.Fail:
 		c.Failure = &junitProblem{shown[0].String(), string(shown[0].Check), text}
 	case checks.Skipped:
-		c.Skipped = &junitProblem{Message: firstLine(s.Reason)}
+		// Jenkins shows the message, and GitLab the text.
+		c.Skipped = &junitProblem{Message: firstLine(s.Reason), Text: s.Reason}
 	default:
 		c.Error = &junitProblem{firstLine(s.Reason), string(checks.Inconclusive), text}
 	}

@@ -72,6 +72,7 @@ func TestMergeRefuses(t *testing.T) {
 		"commits differ":   func(r *history.Run) { r.Origin.Commit = "abc" },
 		"CI runs differ":   func(r *history.Run) { r.Origin.CIURL = "https://ci.example/6" },
 		"commands differ":  func(r *history.Run) { r.Simulated = true },
+		"scenarios differ": func(r *history.Run) { r.Files = []string{"edited"} },
 		"indoubt differ":   func(r *history.Run) { r.Version = "2.0.0" },
 		"both part 1 of 2": func(r *history.Run) { r.Shard.Index = 1 },
 		"not of a --shard": func(r *history.Run) { r.Shard = history.Shard{} },

@@ -16,22 +16,31 @@ import (
 // Origin finds the commit, operator, CI link and change reference of a run that starts now, in the
 // working folder. INDOUBT_* variables come first, then those of CI, then git and the account's name.
 func Origin(ctx context.Context) history.Origin {
-	o := originFrom(os.Getenv)
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	if head := git(ctx, "rev-parse", "--verify", "HEAD"); head != "" && cmp.Or(o.Commit, head) == head {
-		o.Commit, o.Modified = head, git(ctx, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no") != ""
-	}
+	o := withCheckout(ctx, originFrom(os.Getenv))
 	if account, err := user.Current(); err == nil {
 		o.Operator = cmp.Or(o.Operator, account.Username)
 	}
 	return o
 }
 
-// git returns nothing outside a repository, or where git is not installed.
-func git(ctx context.Context, args ...string) string {
-	out, _ := exec.CommandContext(ctx, "git", args...).Output()
-	return strings.TrimSpace(string(out))
+// withCheckout adds the working folder's commit, unless CI names another. Without git's word on
+// whether files were changed it adds none, since a bare commit reads as an unchanged one.
+func withCheckout(ctx context.Context, o history.Origin) history.Origin {
+	head, err := git(ctx, "rev-parse", "--verify", "HEAD")
+	if err != nil || cmp.Or(o.Commit, head) != head {
+		return o
+	}
+	if changes, err := git(ctx, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"); err == nil {
+		o.Commit, o.Modified = head, changes != ""
+	}
+	return o
+}
+
+func git(ctx context.Context, args ...string) (string, error) {
+	out, err := exec.CommandContext(ctx, "git", args...).Output()
+	return strings.TrimSpace(string(out)), err
 }
 
 var (

@@ -52,19 +52,22 @@ func TestOriginMasksCredentials(t *testing.T) {
 func TestOriginFromGit(t *testing.T) {
 	tool := needs.Tool(t, "git")
 	t.Chdir(t.TempDir())
-	for _, name := range []string{"INDOUBT_COMMIT", "GITHUB_SHA", "CI_COMMIT_SHA", "GIT_COMMIT"} {
-		t.Setenv(name, "")
-	}
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	script := `echo 1 > f && "$0" init -q && "$0" add f && "$0" -c user.name=test -c user.email=test@example.com commit -qm first`
 	if out, err := exec.Command("sh", "-c", script, tool).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	clean := Origin(t.Context())
+	clean := withCheckout(t.Context(), history.Origin{})
 	if err := os.WriteFile("f", []byte("changed"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if changed := Origin(t.Context()); len(clean.Commit) < 40 || clean.Modified || changed.Commit != clean.Commit || !changed.Modified {
+	if changed := withCheckout(t.Context(), history.Origin{}); len(clean.Commit) < 40 || clean.Modified || changed.Commit != clean.Commit || !changed.Modified {
 		t.Errorf("clean: %+v; changed: %+v", clean, changed)
+	}
+	if err := os.WriteFile(".git/index", []byte("damaged"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if unknown := withCheckout(t.Context(), history.Origin{}); unknown != (history.Origin{}) {
+		t.Errorf("with no status from git: %+v", unknown)
 	}
 }

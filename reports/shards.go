@@ -79,12 +79,18 @@ func identity(run history.Run) []particular {
 	if run.Search != nil {
 		planned = nil
 	}
+	// The files' paths may differ from one machine to the next.
+	source := "the catalogue"
+	if len(run.Files) > 0 {
+		source = "scenario files"
+	}
 	return []particular{
 		{Label: "targets", Value: fmt.Sprintf("%s, %s", run.Target.Name, run.Target.Kind)},
 		{Label: "targets' digests", Value: run.Target.Digest},
 		{Label: "seeds", Value: strconv.FormatUint(run.Seed, 10)},
 		{Label: "numbers of shards", Value: strconv.Itoa(run.Shard.Count)},
 		{Label: "commands", Value: fmt.Sprintf("%s --sim=%t --only=%s", run.Command, run.Simulated, run.Only)},
+		{Label: "sources of scenarios", Value: source},
 		{Label: "versions of indoubt", Value: run.Version},
 		{Label: "commits", Value: run.Origin.Commit},
 		{Label: "CI runs", Value: run.Origin.CIURL},

@@ -96,6 +96,9 @@ func (v *verifier) read(name string, use func(io.Reader) error) (digest string, 
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || !filepath.IsLocal(name) || (err == nil && !info.Mode().IsRegular()) {
 		v.problem("%s is missing", name)
 		return "", false
+	} else if err == nil && info.Size() > folder.MaxBytes(name) {
+		v.problem("%s is larger than %s MiB", name, plain.Number(folder.MaxBytes(name)>>20))
+		return "", false
 	}
 	sum := sha256.New()
 	file, err := os.Open(path)

@@ -10,6 +10,7 @@ import (
 	"github.com/indoubt/indoubt/reports"
 	"github.com/indoubt/indoubt/reports/attest"
 	"github.com/indoubt/indoubt/reports/checks"
+	"github.com/indoubt/indoubt/reports/folder"
 	"github.com/indoubt/indoubt/reports/history"
 )
 
@@ -150,5 +151,13 @@ func TestVerifySaysWhatItChecked(t *testing.T) {
 		if !strings.Contains(out.String(), want) || !strings.Contains(out.String(), "The run's verdict is FAIL.") {
 			t.Errorf("verify said:\n%s", &out)
 		}
+	}
+}
+
+func TestAnOversizedFileIsRefusedUnread(t *testing.T) {
+	for _, name := range []string{"report.json", "history.jsonl", "indoubt.intoto.jsonl", "findings/a.yaml"} {
+		dir := write(t, record(passing("a")), reports.Options{Key: newKey(t), Findings: twoFindings()})
+		must(t, os.Truncate(filepath.Join(dir, name), folder.MaxBytes(name)+1))
+		fails(t, dir, nil, name+" is larger than")
 	}
 }

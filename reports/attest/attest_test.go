@@ -92,9 +92,12 @@ func TestABadKeyIsExplained(t *testing.T) {
 	openssl(t, "pkey -in private.pem -aes256 -passout pass:example -out locked.pem")
 	openssl(t, "pkey -in private.pem -outform DER -out binary.der")
 	openssl(t, "genpkey -algorithm x25519 -out exchange.pem")
+	openssl(t, "genpkey -algorithm rsa -pkeyopt rsa_keygen_bits:512 -out short.pem")
+	openssl(t, "rand -out large.pem 65537")
 	for file, want := range map[string]string{
 		"public.pem": "is a public key", "locked.pem": "passphrase", "binary.der": "not a PEM key",
 		"exchange.pem": "not an Ed25519, ECDSA or RSA key", "none.pem": "no such file", "": "is empty",
+		"short.pem": "512-bit", "large.pem": "larger than 64 KiB",
 	} {
 		if _, err := attest.LoadPrivate(file); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", file, err, want)

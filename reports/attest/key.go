@@ -5,6 +5,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -32,10 +33,17 @@ func (k *Key) Identity() Identity { return k.identity }
 // LoadPrivate reads a PEM key for signing.
 func LoadPrivate(path string) (*Key, error) {
 	key, err := LoadPublic(path)
-	if err == nil && !key.private {
+	if err != nil {
+		return nil, err
+	}
+	if !key.private {
 		return nil, fmt.Errorf("%s is a public key; signing needs the private one", path)
 	}
-	return key, err
+	// A short RSA key loads and cannot sign. Finding that out after the run would cost its report.
+	if _, err := key.Sign(Statement{}); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return key, nil
 }
 
 // LoadPublic reads a PEM key for verifying.
@@ -43,7 +51,7 @@ func LoadPublic(path string) (*Key, error) {
 	if path == "" {
 		return nil, errors.New("the name of the key's file is empty")
 	}
-	data, err := os.ReadFile(path)
+	data, err := readStart(path)
 	if err != nil {
 		return nil, fmt.Errorf("reading the key: %w", err)
 	}
@@ -54,8 +62,24 @@ func LoadPublic(path string) (*Key, error) {
 	return key, nil
 }
 
+// maxKeyBytes is several times the size of the largest RSA key in use.
+const maxKeyBytes = 64 << 10
+
+// readStart reads no more of a file than shows it to be too large, since a pipe need not end.
+func readStart(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, maxKeyBytes+1))
+	return data, errors.Join(err, file.Close())
+}
+
 // Parse reads a public or private key in PEM form.
 func Parse(data []byte) (*Key, error) {
+	if len(data) > maxKeyBytes {
+		return nil, fmt.Errorf("not a key: it is larger than %d KiB", maxKeyBytes>>10)
+	}
 	block, rest := pem.Decode([]byte(strings.TrimPrefix(string(data), "\ufeff")))
 	if block != nil && block.Type == "EC PARAMETERS" { // openssl ecparam writes these first
 		block, _ = pem.Decode(rest)

@@ -290,3 +290,9 @@ func TestWaiverHoldsThroughItsLastDay(t *testing.T) {
 		NewWithT(t).Expect(checks.Judge(h).Verdict).To(Equal(want))
 	}
 }
+
+func TestARequestThatIsNeitherTransferNorLookupIsJudged(t *testing.T) {
+	h := tell("ask a; silent")
+	h.Events[1].Fact = history.Sent{Request: 1, Intent: "a", Op: history.OpVoid, Key: "a"}
+	NewWithT(t).Expect(checks.Judge(h).Violations).To(ConsistOf(HaveField("Message", HavePrefix(`A void of "a" was not answered`))))
+}

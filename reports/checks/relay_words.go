@@ -35,8 +35,8 @@ func (r *request) String() string {
 
 func (r *request) lower() string {
 	switch {
-	case r.Op == history.OpLookup:
-		return "a lookup of " + r.intent.String()
+	case r.Op != history.OpTransfer:
+		return "a " + string(r.Op) + " of " + r.intent.String()
 	case r != r.intent.attempts[0]:
 		return "a resend of " + r.intent.String()
 	case r.Flaw != "":

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 )
@@ -29,7 +28,7 @@ type earlier struct {
 // readEarlier vouches for no file where report.json is missing or cannot be read.
 func readEarlier(dir string) earlier {
 	var e earlier
-	data, _ := start(filepath.Join(dir, Report), math.MaxInt64)
+	data, _ := start(filepath.Join(dir, Report), MaxBytes(Report))
 	if json.NewDecoder(bytes.NewReader(data)).Decode(&e) == nil {
 		e.sealed = bytes.Equal(data, Seal(bytes.Replace(data, checksumField(e.Checksum), checksumField(""), 1))) && e.Checksum != ""
 	}
@@ -43,7 +42,7 @@ func (e earlier) unedited(file string) bool {
 	case Report:
 		return e.sealed
 	case Signature: // it is written last, so nothing has its digest
-		data, err := os.ReadFile(file)
+		data, err := start(file, MaxBytes(name))
 		return err == nil && json.Valid(data)
 	}
 	f, err := os.Open(file)

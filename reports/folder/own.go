@@ -32,8 +32,16 @@ const Mark = "<!-- generator: indoubt -->"
 
 var marks = regexp.MustCompile(Mark + `|"generator": ?"indoubt"|^\{"payloadType":"application/vnd\.in-toto\+json"`)
 
-// maxFinding is far above the size of any scenario that explore writes.
-const maxFinding = 16 << 20
+// MaxBytes is the size beyond which a file of a report is not read. Each is far above what a run writes.
+func MaxBytes(name string) int64 {
+	switch {
+	case name == History:
+		return 16 << 30
+	case path.Dir(name) == Findings:
+		return 16 << 20
+	}
+	return 1 << 30
+}
 
 // Finding returns the path, within a report, of a finding's file.
 func Finding(name string) string { return path.Join(Findings, name) }
@@ -84,7 +92,7 @@ func clearFindings(dir string) error {
 	removed := 0
 	for _, entry := range entries {
 		file := filepath.Join(findings, entry.Name())
-		data, _ := start(file, maxFinding)
+		data, _ := start(file, MaxBytes(Finding(entry.Name())))
 		if _, ours := Unstamp(entry.Name(), data); ours {
 			if err := os.Remove(file); err != nil {
 				return err

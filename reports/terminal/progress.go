@@ -26,7 +26,7 @@ type Progress struct {
 func NewProgress(out io.Writer, total int) *Progress {
 	p := &Progress{}
 	p.open(out, func() string {
-		return fmt.Sprintf("%d of %d done, waiting for %s", p.done, total, strings.Join(p.running[:min(len(p.running), 4)], ", "))
+		return fmt.Sprintf("%d of %d done, waiting for %s", p.done, total, plain.Line(strings.Join(p.running[:min(len(p.running), 4)], ", ")))
 	})
 	return p
 }
@@ -51,7 +51,7 @@ func (p *Progress) Finished(h history.History, j checks.Judgement) {
 	} else {
 		p.done++
 	}
-	p.line(fmt.Sprintf("%s %-38s %5.1f s  %s", word, h.Inputs.Scenario, h.Duration().Seconds(), plain.Line(gist)))
+	p.line(fmt.Sprintf("%s %-38s %5.1f s  %s", word, plain.Line(h.Inputs.Scenario), h.Duration().Seconds(), plain.Line(gist)))
 }
 
 // Close removes the status line.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/indoubt/indoubt/reports"
 	"github.com/indoubt/indoubt/reports/checks"
+	"github.com/indoubt/indoubt/reports/plain"
 )
 
 // Summary prints each scenario that needs attention, with the way to see it again, then the verdict.
@@ -43,7 +44,7 @@ func Summary(out io.Writer, report reports.Report) {
 		fmt.Fprintf(&b, "\nwaiver: %s\n", w)
 	}
 	run := report.Run
-	fmt.Fprintf(&b, "\n%s %s: %s, in %.1f s\n", paint(report.Heading(), colourOf(report.Verdict)), run.Target.Name,
+	fmt.Fprintf(&b, "\n%s %s: %s, in %.1f s\n", paint(report.Heading(), colourOf(report.Verdict)), plain.Line(run.Target.Name),
 		report.Tally(), run.EndedAt.Sub(run.StartedAt).Seconds())
 	if report.Reason != "" {
 		fmt.Fprintf(&b, "  %s\n", strings.ReplaceAll(report.Reason, "\n", "\n  "))
