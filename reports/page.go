@@ -124,11 +124,8 @@ func (p page) Tone() string {
 	return string(p.Verdict)
 }
 
-func verdictWord(v checks.Verdict) string { return strings.ToUpper(string(v)) }
-
 // describe renders the scenarios that fit, and returns an anchor for each of all.
 func (p *page) describe(templates *template.Template, rec Record, ordered []Scenario) ([]anchor, error) {
-	headings := []string{"Failed", "Inconclusive", "Passed with a reservation", "Passed", "Skipped"}
 	anchors := make([]anchor, len(ordered))
 	rows := min(passingRows, max(fewestRows, allRows/max(1, len(ordered))))
 	size := 0
@@ -140,7 +137,7 @@ func (p *page) describe(templates *template.Template, rec Record, ordered []Scen
 			continue
 		}
 		anchors[i].ID = fmt.Sprint("s", i+1)
-		view := scenarioPage{Scenario: s, Anchor: anchors[i], Open: urgency(s) < 3 && i < fullFailures}
+		view := scenarioPage{Scenario: s, Anchor: anchors[i], Open: s.urgency() < clean && i < fullFailures}
 		if view.Open {
 			view.fill(rec, failingRows)
 		} else {
@@ -151,8 +148,8 @@ func (p *page) describe(templates *template.Template, rec Record, ordered []Scen
 			return nil, err
 		}
 		size += html.Len()
-		if i == 0 || urgency(s) != urgency(ordered[i-1]) {
-			p.Groups = append(p.Groups, group{Heading: headings[urgency(s)]})
+		if i == 0 || s.urgency() != ordered[i-1].urgency() {
+			p.Groups = append(p.Groups, group{Heading: s.urgency().String()})
 		}
 		last := &p.Groups[len(p.Groups)-1]
 		last.Scenarios = append(last.Scenarios, template.HTML(html.String()))

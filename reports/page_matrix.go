@@ -100,7 +100,7 @@ func (c *matrixCell) add(check checks.Name, s Scenario, at anchor) {
 		if c.Broken++; c.Broken == 1 {
 			c.Where = at
 		}
-	case slices.ContainsFunc(s.Waived, func(w checks.Waived) bool { return w.Check == check }):
+	case s.waives(check):
 		if c.Waived++; c.Waived+c.Broken == 1 {
 			c.Where = at
 		}

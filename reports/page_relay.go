@@ -97,7 +97,7 @@ func intentStory(intent checks.Intent) string {
 		case i == 0:
 			verb = "sent"
 		}
-		answer := fmt.Sprintf("answered %s (%s)", request.Code, strings.ReplaceAll(string(request.Outcome), "_", " "))
+		answer := fmt.Sprintf("answered %s (%s)", request.Code, request.Outcome.Words())
 		switch request.Outcome {
 		case history.OutcomeSilence:
 			answer = "not answered"

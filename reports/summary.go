@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/folder"
 	"github.com/indoubt/indoubt/reports/plain"
 )
@@ -26,7 +25,7 @@ func writeSummary(w io.Writer, r Report) error {
 		c.Passed, c.Failed, c.Inconclusive, c.Skipped, c.Waived)
 	listed := 0
 	for _, s := range failuresFirst(r.Scenarios) {
-		if s.Verdict == checks.Skipped || (s.Verdict == checks.Pass && len(s.Waived)+len(s.Suspected) == 0) {
+		if s.urgency() >= clean {
 			break
 		}
 		if listed++; listed <= summaryScenarios {
@@ -55,7 +54,7 @@ func writeSummary(w io.Writer, r Report) error {
 }
 
 func summarizeScenario(out io.Writer, s Scenario) {
-	fmt.Fprintf(out, "\n### %s %s\n\n", strings.ToUpper(string(s.Verdict)), markdown(s.Title()))
+	fmt.Fprintf(out, "\n### %s %s\n\n", verdictWord(s.Verdict), markdown(s.Title()))
 	if s.Reason != "" {
 		fmt.Fprintf(out, "- %s\n", markdown(plain.Sentence(firstLine(s.Reason))))
 	}

@@ -18,9 +18,11 @@ import (
 // maxMessage bounds a message outside report.json, in characters.
 const maxMessage = 600
 
+func verdictWord(v checks.Verdict) string { return strings.ToUpper(string(v)) }
+
 // Heading gives the verdict in capitals, with whatever narrows it.
 func (r Report) Heading() string {
-	heading := strings.ToUpper(string(r.Verdict))
+	heading := verdictWord(r.Verdict)
 	if limits := r.qualifiers(); len(limits) > 0 {
 		heading += " (" + strings.Join(limits, ", ") + ")"
 	}
@@ -163,25 +165,6 @@ func link(text string) string {
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return line
-}
-
-// urgency orders scenarios by how much they need a reader.
-func urgency(s Scenario) int {
-	switch {
-	case s.Verdict == checks.Fail:
-		return 0
-	case s.Verdict == checks.Skipped:
-		return 4
-	case s.Verdict != checks.Pass:
-		return 1
-	case len(s.Waived)+len(s.Suspected) > 0:
-		return 2
-	}
-	return 3
-}
-
-func failuresFirst(scenarios []Scenario) []Scenario {
-	return slices.SortedStableFunc(slices.Values(scenarios), func(a, b Scenario) int { return urgency(a) - urgency(b) })
 }
 
 // Print writes the verdict and what it is a verdict on, for a terminal.

@@ -42,7 +42,7 @@ func judgeRelay(h history.History) findings {
 	for _, in := range t.intents {
 		f.duplicateTransfer(t, in)
 		f.duplicateCall(t, in)
-		f.falseSuccess(t, in)
+		f.falseSuccess(in)
 		f.falseFailure(t, in)
 		f.falseNotSent(t, in)
 	}

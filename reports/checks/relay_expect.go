@@ -37,7 +37,7 @@ func (f *findings) expectations(t *trace) {
 		case stated[group] || !r.calm || !r.alone || r.Op != history.OpTransfer || r.gaveUp != nil && r.gaveUp.Stale:
 		case r.Flaw != "":
 			f.expect(t, history.Expectation{Outcome: []history.Outcome{history.OutcomeNotSent}}, r, nil)
-		case !slices.ContainsFunc(r.intent.calls, rejected) && !t.overloaded(r):
+		case !slices.ContainsFunc(r.intent.calls, rejected) && !overloaded(r):
 			f.expect(t, history.Expectation{Outcome: []history.Outcome{history.OutcomePosted}}, r, nil)
 		}
 	}
@@ -58,7 +58,7 @@ func rejected(c *call) bool {
 }
 
 // overloaded reports a request of a storm that the relay turned away, as it may past its limit.
-func (t *trace) overloaded(r *request) bool {
+func overloaded(r *request) bool {
 	return strings.Contains(r.Name, "/") && r.outcome() == history.OutcomeNotSent
 }
 

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/indoubt/indoubt/reports/history"
+	"github.com/indoubt/indoubt/reports/plain"
 )
 
 // These checks hold each answer against the ledger.
 
-func (f *findings) falseSuccess(_ *trace, in *intent) {
+func (f *findings) falseSuccess(in *intent) {
 	if len(in.postings) > 0 {
 		return
 	}
@@ -117,6 +118,6 @@ func (f *findings) needlessUnknown(t *trace) {
 		prompt := count(unknown, func(r *request) bool { return r.took() < t.in.Timeouts.Read })
 		f.violateLate(prompt <= o.opened, NeedlessUnknown, last.intent.name, fmt.Sprintf(
 			"%s was answered %s (unknown) while core banking %s. The relay gave that answer %s and had opened %s, so it could know that nothing was sent.",
-			last, last.code(), what, times(len(unknown)), plural(o.opened, "connection")))
+			last, last.code(), what, times(len(unknown)), plain.Count(o.opened, "connection")))
 	}
 }

@@ -9,15 +9,12 @@ import (
 	"time"
 
 	"github.com/indoubt/indoubt/reports/history"
+	"github.com/indoubt/indoubt/reports/plain"
 )
 
 // Money writes a transfer's amount, in minor units as it travelled, with its currency.
 func Money(t history.Transfer) string {
-	digits := strconv.FormatInt(t.Amount, 10)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return strings.TrimSpace(digits + " " + t.Currency)
+	return strings.TrimSpace(plain.Number(t.Amount) + " " + t.Currency)
 }
 
 func (in *intent) String() string {
@@ -58,9 +55,9 @@ func (r *request) code() string {
 func (r *request) observed() string {
 	answer := r.code()
 	if r.answer != nil && r.answer.Outcome != "" {
-		answer += " (" + spoken(r.answer.Outcome) + ")"
+		answer += " (" + r.answer.Outcome.Words() + ")"
 	}
-	return fmt.Sprintf("%s, %s, %s", answer, plural(len(r.intent.calls), "call"), plural(len(r.intent.postings), "posting"))
+	return fmt.Sprintf("%s, %s, %s", answer, plain.Count(len(r.intent.calls), "call"), plain.Count(len(r.intent.postings), "posting"))
 }
 
 func observedOfAll(group []*request) string {
@@ -75,13 +72,13 @@ func observedOfAll(group []*request) string {
 	for _, code := range slices.Sorted(maps.Keys(codes)) {
 		parts = append(parts, fmt.Sprintf("%d × %s", codes[code], code))
 	}
-	return fmt.Sprintf("%s, %s, %s", strings.Join(parts, ", "), plural(calls, "call"), plural(postings, "posting"))
+	return fmt.Sprintf("%s, %s, %s", strings.Join(parts, ", "), plain.Count(calls, "call"), plain.Count(postings, "posting"))
 }
 
 func expected(e history.Expectation) string {
 	var outcomes, parts []string
 	for _, o := range e.Outcome {
-		outcomes = append(outcomes, spoken(o))
+		outcomes = append(outcomes, o.Words())
 	}
 	switch {
 	case len(e.Code) > 0 && len(outcomes) > 0:
@@ -92,7 +89,7 @@ func expected(e history.Expectation) string {
 	for i, counts := range [][]int{e.Calls, e.Postings} {
 		if n := len(counts); n > 0 {
 			words := strings.Fields(strings.Trim(fmt.Sprint(counts[:n-1]), "[]"))
-			parts = append(parts, either(append(words, plural(counts[n-1], []string{"call", "posting"}[i]))))
+			parts = append(parts, either(append(words, plain.Count(counts[n-1], []string{"call", "posting"}[i]))))
 		}
 	}
 	if e.Before != "" {
@@ -137,7 +134,7 @@ func afterAnswer(earlier, later *request) string {
 	case earlier.ended.index > later.sent.index:
 		return "before it had an answer"
 	}
-	return fmt.Sprintf("after the answer %s (%s)", earlier.code(), spoken(earlier.outcome()))
+	return fmt.Sprintf("after the answer %s (%s)", earlier.code(), earlier.outcome().Words())
 }
 
 // sinceFault places a repeated call after the fault that led to it, or else after the first call.
@@ -174,8 +171,6 @@ func span(d time.Duration) string {
 	return fmt.Sprintf("%.1f s", d.Seconds())
 }
 
-func spoken(o history.Outcome) string { return strings.ReplaceAll(string(o), "_", " ") }
-
 func either(words []string) string { return strings.Join(words, " or ") }
 
 func times(n int) string {
@@ -186,11 +181,4 @@ func times(n int) string {
 		return "twice"
 	}
 	return fmt.Sprintf("%d times", n)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -111,7 +111,7 @@ func answer(f history.Answered) string {
 	if f.Malformed != "" {
 		return "malformed reply, " + f.Malformed
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s (%s)", f.Code, cmp.Or(strings.ReplaceAll(string(f.Outcome), "_", " "), "unlisted")))
+	return strings.TrimSpace(fmt.Sprintf("%s (%s)", f.Code, cmp.Or(f.Outcome.Words(), "unlisted")))
 }
 
 func received(f history.Received, intent *checks.Intent, nth int) step {

@@ -25,15 +25,9 @@ type Draft struct {
 // Begin locks dir and removes the earlier report from it. If any of inputs is among the earlier
 // findings, they all stay: the user is working through them.
 func Begin(dir string, inputs []string) (*Draft, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
-	lock, err := os.Open(dir)
+	lock, err := Lock(dir)
 	if err != nil {
 		return nil, err
-	}
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
-		return nil, errors.Join(fmt.Errorf("locking %s: %w", dir, err), lock.Close())
 	}
 	d := &Draft{dir: dir, lock: lock}
 	err = clearReport(dir)
@@ -49,6 +43,21 @@ func Begin(dir string, inputs []string) (*Draft, error) {
 		return nil, errors.Join(err, lock.Close())
 	}
 	return d, nil
+}
+
+// Lock makes dir if need be, and waits until no other run holds it. Closing the file unlocks it.
+func Lock(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	lock, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return nil, errors.Join(fmt.Errorf("locking %s: %w", dir, err), lock.Close())
+	}
+	return lock, nil
 }
 
 func (d *Draft) staged(name string) string { return filepath.Join(d.dir, staging, name) }

@@ -1,5 +1,7 @@
 package history
 
+import "strings"
+
 // Outcome is the class of an answer. It is empty for a code that no table lists.
 type Outcome string
 
@@ -11,6 +13,9 @@ const (
 	OutcomeUnknown Outcome = "unknown"
 	OutcomeSilence Outcome = "silence"
 )
+
+// Words returns the outcome as a sentence has it, such as "not sent".
+func (o Outcome) Words() string { return strings.ReplaceAll(string(o), "_", " ") }
 
 // Op is what a request asks for.
 type Op string

@@ -96,12 +96,10 @@ func (r *Result) says(record *logs.Record) string {
 	add(record.From != 0, "from "+r.aliases.of("account", record.From))
 	add(record.To != 0, "to "+r.aliases.of("account", record.To))
 	add(record.Memo != 0, "("+r.aliases.of("memo", record.Memo)+")")
-	add(record.Code != 0, fmt.Sprintf("%s (%s)", plain.Line(r.Logs.Text(record.Code)), spoken(record.Outcome())))
+	add(record.Code != 0, fmt.Sprintf("%s (%s)", plain.Line(r.Logs.Text(record.Code)), record.Outcome().Words()))
 	add(record.Trouble != logs.Untold, troubleWords(record.Trouble))
 	return strings.Join(words, " ")
 }
-
-func spoken(o history.Outcome) string { return strings.ReplaceAll(string(o), "_", " ") }
 
 func troubleWords(t logs.Trouble) string {
 	return [...]string{logs.TimedOut: "a timeout", logs.Reset: "a reset connection", logs.Closed: "a closed connection",
@@ -113,7 +111,7 @@ func (r *Result) inferences(c *examined) (all []string) {
 	for t := c.payment; t.next != nil && len(all) < mostLinks; t = t.next {
 		after := "was sent and never answered"
 		if q := t.requests()[0]; q.outcome() != history.OutcomeSilence {
-			after = fmt.Sprintf("was answered %q", spoken(q.outcome()))
+			after = fmt.Sprintf("was answered %q", q.outcome().Words())
 		} else if q.end != nil {
 			after = "was given up"
 		}

@@ -10,7 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"github.com/indoubt/indoubt/reports/folder"
 )
 
 // stampWords begin the first line of every file that an import writes, after the comment sign.
@@ -27,17 +28,12 @@ type Folder struct {
 // Open locks a folder and clears it of an earlier import. It comes before the logs are read, so
 // that an import that fails leaves no old incident to pass for a new one.
 func Open(dir string) (*Folder, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
-	lock, err := os.Open(dir)
+	lock, err := folder.Lock(dir)
 	if err != nil {
 		return nil, err
 	}
 	f := &Folder{dir: dir, lock: lock}
-	if err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err == nil {
-		err = f.clear()
-	}
+	err = f.clear()
 	for _, name := range []string{overviewName, listName} {
 		if err == nil && f.taken(name) {
 			err = fmt.Errorf("%s is in the way, and is not as indoubt wrote it; move it or choose another --out", f.path(name))
