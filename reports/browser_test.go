@@ -87,10 +87,11 @@ const faintText = `$$('body *').filter(e => {
 
 func TestThePageInChromium(t *testing.T) {
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	const patience = 5 * time.Minute // also for Chromium's start, which chromedp allows only 20 s
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	ctx, stop := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(needs.Tool(t, "chromium")), chromedp.NoSandbox, chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))...)
+		chromedp.WSURLReadTimeout(patience), chromedp.ExecPath(needs.Tool(t, "chromium")), chromedp.NoSandbox, chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))...)
 	defer stop()
 	ctx, closeTab := chromedp.NewContext(ctx)
 	defer closeTab()
@@ -133,7 +134,7 @@ func useFailingPage(b tab) {
 	b.want(`$$('.scenario')[3].querySelectorAll('.sequence').length`, "2")
 	b.want(`$$('a[href^="#"]').filter(a => !$(a.hash)).length`, "0")
 	b.want(`performance.getEntriesByType('resource').length`, "0")
-	b.do(chromedp.Click(chromedp.CSS(".matrix a.fail")))
+	b.do(chromedp.Click(chromedp.CSS(".matrix a.fail")), chromedp.WaitVisible(chromedp.CSS(":target")))
 	b.want(`$(':target .again code').innerText`, "indoubt run --target hub.yaml --only '^reply-lost$' --seed 7")
 	b.want(`$(':target .faults tbody').innerText`, "reset on the core link, after the commit At 0.006 s: sent RST")
 	b.want(`$(':target .alarm span').innerText`, "Second posting of rent, 50,000 KRW")

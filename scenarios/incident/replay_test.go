@@ -103,6 +103,9 @@ func (n night) prove(t *testing.T, e export, h history.History, defect, hub scen
 	scenario.File = "incident.yaml"
 	take := scenarios.Take{Scenario: scenario, Seed: 1}
 	fixed := checks.Judge(hub.Play(t.Context(), take))
+	if fixed.NeedsConfirming() { // as in a run, a finding that rests on the clock is no verdict yet
+		fixed = checks.Confirm(fixed, checks.Judge(hub.Play(t.Context(), take)))
+	}
 	g.Expect(fixed).To(HaveField("Verdict", checks.Pass), "%s\n%+v", text, fixed)
 	if n.defect == "" {
 		g.Expect(fixed.Notes).To(ContainElement(HaveField("Check", n.check)), "%s", text)
@@ -117,7 +120,10 @@ func TestLogsOfARunOnSocketsGiveAScenarioThatRepeatsIt(t *testing.T) {
 		t.Run(n.defect+" "+n.scenario, func(t *testing.T) {
 			t.Parallel()
 			defect, hub := stageOf(t, n.defect), stageOf(t, "")
-			defect.Target.Timeouts.Watch, hub.Target.Timeouts.Watch = 300*time.Millisecond, 300*time.Millisecond
+			hub.Target.Timeouts.Watch = 300 * time.Millisecond
+			if n.sender != incident.ByRecovery { // no step waits for its call, so only the full watch is sure to see it
+				defect.Target.Timeouts.Watch = hub.Target.Timeouts.Watch
+			}
 			n.prove(t, exports()[0], n.run(t, all, defect), defect, hub)
 		})
 	}
