@@ -73,23 +73,25 @@ func (r *reader) readCSV(in *bufio.Reader, h header) error {
 	swallows := func(line int) error {
 		return fmt.Errorf("%s:%d: a quote is not closed, and swallows the lines after it", r.file.Name, h.line+line)
 	}
-	for {
+	for line := 0; ; {
 		room.N = maxRowBytes
 		cells, err := rows.Read()
 		flaw, flawed := errors.AsType[*csv.ParseError](err)
 		switch {
-		case errors.Is(err, io.EOF):
-			return nil
 		case flawed && flaw.Line > flaw.StartLine:
 			return swallows(flaw.StartLine)
+		case room.N == 0:
+			return fmt.Errorf("%s:%d: no row ends in the %d MiB after this line", r.file.Name, h.line+line, maxRowBytes>>20)
+		case errors.Is(err, io.EOF):
+			return nil
 		case flawed:
 			r.skip(h.line+flaw.Line, strings.Join(cells, string(h.separator)), "a quote is out of place", true)
 			continue
 		case err != nil:
 			return err
 		}
-		line, _ := rows.FieldPos(0)
-		if room.N == 0 || slices.ContainsFunc(cells, h.holdsRows) {
+		line, _ = rows.FieldPos(0)
+		if slices.ContainsFunc(cells, h.holdsRows) {
 			return swallows(line)
 		}
 		if err := r.takeCells(h.line+line, cells, h); err != nil {

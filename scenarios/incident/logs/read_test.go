@@ -142,6 +142,7 @@ func TestRefusalsNameTheLineAndTheFix(t *testing.T) {
 		{"time,event,key,memo\n1773522309,core.posted,A,\"Rent\n1773522310,core.posted,A,\n1773522311,core.posted,B,TV 55\"\n", "", `a:2: a quote is not closed`},
 		{clean + `1773522309,core.posted,"` + strings.Repeat("a long memo\n", logs.MaxLineBytes/5) + "\"\n", "", `a:4: a quote is not closed`},
 		{`{"time":1773522309,"event":"core.posted","a":` + strings.Repeat("[", 10_000) + strings.Repeat("]", 10_000) + "}", "", `a:1: .* not a whole JSON object`},
+		{clean + strings.Repeat("\n", 3*logs.MaxLineBytes) + sent, "", `a:3: no row ends in the 2 MiB`},
 		{clean + strings.Repeat("x", logs.MaxLineBytes+1), "", `a:4: the line is longer than 1 MiB`},
 		{"time,event,key,guid\n", "", `a:1: two columns give the key`},
 		{clean, "fields: {key: ref}", `a:1: the header has no column "ref"`},
