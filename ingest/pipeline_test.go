@@ -77,6 +77,8 @@ func TestTroubleStopsNothingElseAndIsShown(t *testing.T) {
 	})
 	w.config.Syncs = 1
 	url := w.start(nil)
+	// A webhook that waited long for the migration would be sent again, and counted twice.
+	w.await("2", `SELECT count(*) FROM jobs`)
 	w.deliver(url, "one", provider.Update{Added: []provider.Transaction{{ID: "A", Amount: 1}}})
 	w.deliver(url, "two", provider.Update{Added: []provider.Transaction{{ID: "B", Amount: 5, Date: "soon"}, {ID: "C", Amount: 10}}})
 	w.await("10", `SELECT sum(total) FROM budgets`)
@@ -219,5 +221,8 @@ func TestRawPagesByS3URLAreKeptBeforeTheLedgerIsWritten(t *testing.T) {
 	w.await("0", `SELECT (SELECT count(*) FROM transactions) FROM jobs WHERE last_error LIKE 'keeping the raw page%'`)
 	available.Store(true)
 	w.awaitProviders()
+	if len(puts) == 0 {
+		t.Fatal("the ledger was written, and no page was kept")
+	}
 	expectRawPage(t, strings.NewReader(<-puts))
 }

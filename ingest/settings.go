@@ -54,6 +54,9 @@ func ParseLimits(budgets []string) (map[string]int64, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the budget %q is not like USD=300.00: %w", budget, err)
 		}
+		if earlier, ok := limits[currency]; ok && earlier != minor {
+			return nil, fmt.Errorf("the budget %q is the second for %s", budget, currency)
+		}
 		limits[currency] = minor
 	}
 	return limits, nil

@@ -33,8 +33,10 @@ func TestLimits(t *testing.T) {
 	if got, err := ingest.ParseLimits([]string{"usd=300.50", "KRW=400000"}); err != nil || !maps.Equal(got, map[string]int64{"USD": 30050, "KRW": 400000}) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if _, err := ingest.ParseLimits([]string{"300"}); err == nil {
-		t.Error("a budget without a currency was accepted")
+	for _, budgets := range [][]string{{"300"}, {"USD=300", "usd=400"}} {
+		if _, err := ingest.ParseLimits(budgets); err == nil {
+			t.Errorf("%q was accepted", budgets)
+		}
 	}
 }
 
@@ -42,6 +44,8 @@ func TestBadSettingsAreRefusedBeforeAnythingStarts(t *testing.T) {
 	for want, spoil := range map[string]func(*ingest.Config){
 		`role "cook"`:          func(c *ingest.Config) { c.Roles = []ingest.Role{"cook"} },
 		"database URL":         func(c *ingest.Config) { c.DatabaseURL = "postgres://u:hunter2@127.0.0.1:port/db" },
+		"invalid port":         func(c *ingest.Config) { c.DatabaseURL = "host=127.0.0.1 port=none password = hunter2" },
+		"parse as URL":         func(c *ingest.Config) { c.DatabaseURL = "postgres://u:1/hunter2%@127.0.0.1/db" },
 		"Redis URL":            func(c *ingest.Config) { c.RedisURL = "redis://u:hunter2@127.0.0.1:port" },
 		"Kafka login":          func(c *ingest.Config) { c.Kafka.SASL = "u:hunter2" },
 		"http://":              func(c *ingest.Config) { c.Provider.URL = "localhost" },

@@ -50,6 +50,8 @@ func (h *blackHole) swallow(service string) (count int) {
 }
 
 func (h *blackHole) close() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	for _, conn := range h.conns {
 		conn.Conn.Close()
 	}

@@ -156,7 +156,10 @@ func call(t testing.TB, method, url, body string) (status int, reply string) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, url, bytes.NewBufferString(body))
 	must(t, err)
-	response, err := http.DefaultClient.Do(request)
+	// Closing any httptest server closes the default transport's connections, which can fail a parallel test's call.
+	client := &http.Client{Transport: &http.Transport{}, Timeout: patience}
+	defer client.CloseIdleConnections()
+	response, err := client.Do(request)
 	must(t, err)
 	defer func() { _ = response.Body.Close() }()
 	data, err := io.ReadAll(response.Body)

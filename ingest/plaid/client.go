@@ -145,11 +145,13 @@ func refusal(status int, reply []byte, secrets ...string) *Error {
 	e := &Error{Status: status}
 	// A gateway's error page is not JSON; its status says enough.
 	_ = json.Unmarshal(reply, e)
-	for _, secret := range secrets {
-		if secret != "" {
-			e.Message = strings.ReplaceAll(e.Message, secret, "[redacted]")
+	for _, text := range []*string{&e.Code, &e.Message} {
+		for _, secret := range secrets {
+			if secret != "" {
+				*text = strings.ReplaceAll(*text, secret, "[redacted]")
+			}
 		}
+		*text = txn.Printable(*text)
 	}
-	e.Message = txn.Printable(e.Message)
 	return e
 }

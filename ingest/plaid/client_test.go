@@ -71,13 +71,23 @@ func TestRepliesThatAreNotPages(t *testing.T) {
 		"lacks":                replying(200, `{"next_cursor":"next","has_more":false}`),
 		"not move the cursor":  replying(200, strings.Replace(pageOf(), `"next"`, `"from"`, 1)),
 		"larger than 16 MiB":   replying(200, strings.Repeat(" ", 17<<20)),
+		"nested too deep":      replying(200, strings.Repeat("[", 16<<20)),
+		"more than 10000":      replying(200, pageOf(strings.Repeat("0,", 1<<20)+"0")),
+		"400 NO_[redacted]":    replying(400, `{"error_code":"NO_access-123`+strings.Repeat("!", 1<<20)+`"}`),
 		"answered 502":         replying(502, "<html>"),
 		"answered 307":         replying(307, ""),
 		"[redacted] [redacted": replying(400, `{"error_code":"INVALID_ACCESS_TOKEN","error_message":"access-123 our-secret"}`),
 	} {
-		if _, err := clientOf(t, reply).Page(t.Context(), "item", "from"); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+		if _, err := clientOf(t, reply).Page(t.Context(), "item", "from"); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 4<<10 {
+			t.Errorf("got %.200v, want %q", err, want)
 		}
+	}
+}
+
+func TestManyBracketsAreNotDeepNesting(t *testing.T) {
+	wide := strings.Replace(record, `"location"`, `"tags":[`+strings.Repeat("{},", 20_000)+`{}],"location"`, 1)
+	if page, err := plaid.ParsePage([]byte(pageOf(wide))); err != nil || len(page.Upserts) != 1 {
+		t.Errorf("got %d transactions, %v", len(page.Upserts), err)
 	}
 }
 

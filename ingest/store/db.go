@@ -3,11 +3,14 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/indoubt/indoubt/ingest/link"
@@ -23,7 +26,7 @@ type DB struct {
 func Open(url string, connections int, dialer link.Dialer) (*DB, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
-		return nil, fmt.Errorf("the database URL: %w", err)
+		return nil, fmt.Errorf("the database URL: %s", withoutURL(err))
 	}
 	config.MaxConns = int32(connections)
 	conn := config.ConnConfig
@@ -44,6 +47,16 @@ func Open(url string, connections int, dialer link.Dialer) (*DB, error) {
 
 	pool, err := pgxpool.NewWithConfig(context.Background(), config)
 	return &DB{pool, dialer.Timeout}, err
+}
+
+// withoutURL gives pgx's reason alone. Its message quotes the URL and parts of it, and does not
+// recognise every password there.
+func withoutURL(err error) string {
+	if refusal, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+		refusal.ConnString = ""
+	}
+	reason, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "cannot parse ``: "), " (")
+	return reason
 }
 
 func milliseconds(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }

@@ -113,6 +113,7 @@ func TestOfTwoSyncsFromOneCursorOneCommits(t *testing.T) {
 		_, err := store.Ledger{DB: db}.Commit(t.Context(), "item", "", update(adding(purchase("A", 1000))))
 		return err
 	})
+	awaitBlocked(t, db)
 	must(t, finish())
 	if err := stale.Wait(); !errors.Is(err, store.ErrCursorMoved) {
 		t.Errorf("the second sync gave %v", err)
@@ -131,9 +132,7 @@ func TestAHoldRacingItsPosting(t *testing.T) {
 			_, err := store.Ledger{DB: db}.Commit(t.Context(), "two", "", update(pages[1]))
 			return err
 		})
-		for blocked := int64(0); blocked == 0; time.Sleep(5 * time.Millisecond) {
-			blocked, _ = db.Exec(t.Context(), `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`)
-		}
+		awaitBlocked(t, db)
 		must(t, errors.Join(finish(), second.Wait()))
 		apply(t, db, drain(t, db)...)
 		expect(t, db, "34582", ledgerTotal)
@@ -145,7 +144,8 @@ func TestTheServerFreesTheLockOfASilentClient(t *testing.T) {
 	t.Parallel()
 	url := servicetest.Postgres(t)
 	db := migrated(t, url)
-	finish := stall(t, connect(t, url, 2*time.Second), "item", adding(hold()))
+	// The timeout also bounds the client's connect and statements, which a busy machine makes slow.
+	finish := stall(t, connect(t, url, 5*time.Second), "item", adding(hold()))
 	deliver(t, db, "item", adding(purchase("A", 1000)))
 	if finish() == nil {
 		t.Error("the silent client committed")

@@ -161,3 +161,15 @@ func stall(t *testing.T, db *store.DB, item string, page txn.Page) (finish func(
 		return <-done
 	}
 }
+
+// awaitBlocked returns once a transaction waits for another to end.
+func awaitBlocked(t *testing.T, db *store.DB) {
+	t.Helper()
+	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(5 * time.Millisecond) {
+		blocked, err := db.Exec(t.Context(), `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'`)
+		if must(t, err); blocked > 0 {
+			return
+		}
+	}
+	t.Fatal("no transaction waits for the stalled one")
+}

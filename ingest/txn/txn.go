@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// MaxIDBytes keeps a key well inside what a PostgreSQL index entry can hold.
-	MaxIDBytes = 255
-	// MaxNameBytes keeps an event far below a broker's record limit.
-	MaxNameBytes = 1024
+	// maxIDBytes keeps a key well inside what a PostgreSQL index entry can hold.
+	maxIDBytes = 255
+	// maxNameBytes keeps an event far below a broker's record limit.
+	maxNameBytes = 1024
 )
 
 // Key identifies a transaction. Its details never do: two real purchases can share all of them.
@@ -40,8 +40,8 @@ func ValidateID(field, value string) error {
 	switch {
 	case value == "":
 		return fmt.Errorf("%s is missing", field)
-	case len(value) > MaxIDBytes:
-		return fmt.Errorf("%s is longer than %d bytes", field, MaxIDBytes)
+	case len(value) > maxIDBytes:
+		return fmt.Errorf("%s is longer than %d bytes", field, maxIDBytes)
 	case !utf8.ValidString(value) || strings.IndexByte(value, 0) >= 0:
 		return fmt.Errorf("%s is not text", field)
 	}
@@ -82,7 +82,7 @@ func (t *Transaction) Validate() error {
 
 // Printable makes free text fit to store. An odd merchant name is no reason to lose a transaction.
 func Printable(text string) string {
-	text = text[:min(len(text), MaxNameBytes)]
+	text = text[:min(len(text), maxNameBytes)]
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD")
 }
 
