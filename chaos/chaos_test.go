@@ -238,6 +238,60 @@ func TestPortShutAtNthCallStillAnswersTheOneBefore(t *testing.T) {
 	r.Expect(err).To(MatchError(syscall.ECONNREFUSED))
 }
 
+func TestHealEndsAFaultThatIsNotYetInPlace(t *testing.T) {
+	r := newRig(t)
+	for _, action := range []history.Action{history.ActionStall, history.ActionRefuse} {
+		r.injector.Arm(chaos.Fault{Link: core, At: chaos.AtRequest, Act: func(chaos.Fixture) string { r.injector.Heal(); return "healed" }})
+		r.injector.Arm(chaos.Fault{Link: core, At: chaos.AtRequest, Action: action})
+		for range 2 {
+			r.Expect(r.dial().ask("pay")).To(Equal("re pay\n"), "%s", action)
+		}
+	}
+	r.Expect(r.fired()).To(HaveLen(2))
+}
+
+func TestShutPortEndsAConnectionThatWasStillBeingMade(t *testing.T) {
+	r := newRig(t)
+	const name = history.LinkChannel
+	var err error
+	server := r.link.Addr()
+	r.link, err = r.injector.Open(name, func() string {
+		r.injector.Arm(chaos.Fault{Link: name, At: chaos.AtConnecting, Action: history.ActionRefuse})
+		return server
+	}, chaos.Exchanges(func([]byte) string { return "" }))
+	r.Expect(err).NotTo(HaveOccurred())
+	_, err = r.dial().ReadByte()
+	r.Expect(err).To(MatchError(io.EOF))
+}
+
+func TestContinueIsNotTheReply(t *testing.T) {
+	r := newRig(t)
+	const proceed = "HTTP/1.1 100 Continue\r\n\r\n"
+	listener, err := chaos.Loopback{}.Listen("")
+	r.Expect(err).NotTo(HaveOccurred())
+	defer listener.Close()
+	go func() {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		defer conn.Close()
+		lines := bufio.NewReader(conn)
+		for _, answer := range []string{proceed, "HTTP/1.1 200 OK\r\n\r\n"} {
+			_, _ = lines.ReadString('\n')
+			_, _ = io.WriteString(conn, answer)
+		}
+	}()
+	r.link, err = r.injector.Open(history.LinkChannel, listener.Addr().String, chaos.Exchanges(func([]byte) string { return "transfer" }))
+	r.Expect(err).NotTo(HaveOccurred())
+	r.injector.Arm(chaos.Fault{Link: history.LinkChannel, At: chaos.AtReply, On: chaos.Fresh, Action: history.ActionCut, Bytes: 12})
+	c := r.dial()
+	c.say("head")
+	r.Expect(c.Peek(len(proceed))).To(BeEquivalentTo(proceed))
+	c.say("body")
+	r.Expect(io.ReadAll(c.Reader)).To(BeEquivalentTo(proceed + "HTTP/1.1 200"))
+}
+
 func TestClientThatStopsSendingGetsItsReply(t *testing.T) {
 	r := newRig(t)
 	c := r.dial()

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"bytes"
 	"net"
 	"sync"
 
@@ -54,6 +55,20 @@ func (c *conn) see(f *flow, chunk []byte) (points []Sighting, ok bool) {
 	return c.tap.See(Chunk{Data: chunk, FromClient: fromClient, First: turn}), true
 }
 
+// seeInterim notes a chunk that is HTTP's "100 Continue", and reports whether it is. That is no
+// reply: it asks for the request's body, so the turn stays the client's.
+func (c *conn) seeInterim(f *flow, chunk []byte) bool {
+	if f != c.down || !bytes.HasPrefix(chunk, []byte("HTTP/1.1 100 ")) || bytes.Index(chunk, []byte("\r\n\r\n")) != len(chunk)-4 {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.asked {
+		c.unsent += len(chunk)
+	}
+	return c.asked
+}
+
 func (c *conn) age() Age {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -74,7 +89,7 @@ func (c *conn) drain() { c.update(func() { c.draining = true }) }
 
 func (c *conn) resume() { c.update(func() { c.draining = false }) }
 
-func (c *conn) delivered(bytes int) { c.update(func() { c.unsent -= bytes }) }
+func (c *conn) delivered(size int) { c.update(func() { c.unsent -= size }) }
 
 func (c *conn) update(change func()) {
 	c.mu.Lock()

@@ -109,17 +109,20 @@ func (e *effect) run(chunk *stream.StreamChunk, emit func(*stream.StreamChunk)) 
 	stub := toxics.NewToxicStub(in, out)
 	stub.State = e.plan.state
 	if !e.plan.final {
-		stub.Interrupt = e.healed // an interrupted toxic delivers what it holds
+		stub.Interrupt = e.healed
 	}
+	rest := *chunk
 	go func() {
 		e.plan.toxic.Pipe(stub)
-		for untouched := range in {
-			out <- untouched
-		}
 		stub.Close()
 	}()
 	for c := range out {
+		rest.Data = rest.Data[len(c.Data):]
 		emit(c)
+	}
+	// An interrupted toxic may not have taken the chunk, and bandwidth drops what waits five seconds for emit.
+	if len(rest.Data) > 0 && !e.plan.final {
+		emit(&rest)
 	}
 	return met && e.plan.final
 }

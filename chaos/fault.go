@@ -91,6 +91,15 @@ type armed struct {
 	unsuited bool
 }
 
+// firing is a fault that has reached its point.
+type firing struct {
+	*armed
+	// link is nil if the fault names none that exists.
+	link *Link
+	// healed is taken at the point, so that a heal ends even a fault that is not yet in place.
+	healed chan struct{}
+}
+
 // passes counts a passing of the fault's point, and reports whether the fault fires at it.
 func (a *armed) passes() bool {
 	a.passings++

@@ -22,13 +22,13 @@ type flow struct {
 
 // apply sets a fault to act on the flow's present or next message. With now, an action that ends
 // the connection does not wait for one.
-func (f *flow) apply(fault Fault, now bool, fired func(conn int, evidence string)) {
+func (f *flow) apply(fault firing, now bool, fired func(conn int, evidence string)) {
 	if now && ends(fault.Action) {
 		fired(f.conn.number, "ended the connection with "+ending(fault.Action))
 		f.conn.end(fault.Action == history.ActionReset)
 		return
 	}
-	e := &effect{fault: fault, healed: f.conn.link.nextHeal(), fired: func(evidence string) { fired(f.conn.number, evidence) }}
+	e := &effect{fault: fault.Fault, healed: fault.healed, fired: func(evidence string) { fired(f.conn.number, evidence) }}
 	f.conn.mu.Lock()
 	defer f.conn.mu.Unlock()
 	f.effects = append(f.effects, e)
@@ -41,6 +41,10 @@ func (f *flow) retire() { f.effects = nil }
 // connection is to end.
 func (f *flow) pass(chunk *stream.StreamChunk, emit func(*stream.StreamChunk)) bool {
 	link := f.conn.link
+	if f.conn.seeInterim(f, chunk.Data) {
+		emit(chunk)
+		return true
+	}
 	points, ok := f.conn.see(f, chunk.Data)
 	for _, p := range points {
 		link.injector.reach(Point{Link: link.name, At: p.At, Of: p.Of}, f)

@@ -41,9 +41,10 @@ func (in *Injector) Arm(fault Fault) int {
 	if !now {
 		in.armed = append(in.armed, a)
 	}
+	atOnce := in.firing(a)
 	in.mu.Unlock()
 	if now {
-		in.fire(a, Point{At: a.At}, nil)
+		in.fire(atOnce, Point{At: a.At}, nil)
 	}
 	return a.number
 }
@@ -51,7 +52,10 @@ func (in *Injector) Arm(fault Fault) int {
 // Reach announces a protocol point. It returns once the faults that fire there are in place.
 func (in *Injector) Reach(p Point) {
 	var on *flow
-	if link := in.link(p.Link); link != nil && p.Peer != "" {
+	in.mu.Lock()
+	link := in.link(p.Link)
+	in.mu.Unlock()
+	if link != nil && p.Peer != "" {
 		if c := link.connOf(p.Peer); c != nil {
 			on = c.down
 		}
@@ -65,7 +69,7 @@ func (in *Injector) reach(p Point, on *flow) {
 	}
 }
 
-func (in *Injector) due(p Point, on *flow) (due []*armed) {
+func (in *Injector) due(p Point, on *flow) (due []firing) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for _, a := range in.armed {
@@ -78,37 +82,44 @@ func (in *Injector) due(p Point, on *flow) (due []*armed) {
 					"the fault needs a %s connection on the %s link, and the target used a %s one", a.On, a.Link, on.conn.age())})
 			}
 		case a.passes():
-			due = append(due, a)
+			due = append(due, in.firing(a))
 		}
 	}
 	in.armed = slices.DeleteFunc(in.armed, (*armed).spent)
 	return due
 }
 
-func (in *Injector) fire(a *armed, p Point, on *flow) {
+// firing needs in.mu held.
+func (in *Injector) firing(a *armed) firing {
+	f := firing{armed: a, link: in.link(a.Link)}
+	if f.link != nil {
+		f.healed = f.link.nextHeal()
+	}
+	return f
+}
+
+func (in *Injector) fire(a firing, p Point, on *flow) {
 	fired := func(conn int, evidence string) {
 		in.recorder.Record(history.Fired{Fault: a.number, Link: a.Link, At: a.At, Action: a.Action, Conn: conn, Evidence: evidence})
 	}
-	link := in.link(a.Link)
-	switch {
+	switch link := a.link; {
 	case a.Act != nil:
 		fired(0, a.Act(p.Fixture))
 	case link == nil:
 		in.abort(fmt.Errorf("there is no %s link", a.Link))
 	case a.Action.ShutsPort():
-		evidence, err := link.shut(a.Action)
-		if err != nil {
+		if evidence, err := link.shut(a.Action, a.healed); err != nil {
 			in.abort(err)
-			return
+		} else if evidence != "" {
+			fired(0, evidence)
 		}
-		fired(0, evidence)
 	case on != nil && on.conn.link == link:
 		// These points have no message of their own for a toxic to wait for.
-		on.apply(a.Fault, p.At == AtConnecting || p.At == AtReceived, fired)
+		on.apply(a, p.At == AtConnecting || p.At == AtReceived, fired)
 	default:
 		for _, c := range link.openConns() {
 			if ends(a.Action) || c.waiting() {
-				c.down.apply(a.Fault, true, fired)
+				c.down.apply(a, true, fired)
 			}
 		}
 	}
@@ -143,9 +154,8 @@ func (in *Injector) Close() {
 	}
 }
 
+// link needs in.mu held.
 func (in *Injector) link(name history.Link) *Link {
-	in.mu.Lock()
-	defer in.mu.Unlock()
 	for _, link := range in.links {
 		if link.name == name {
 			return link

@@ -25,6 +25,10 @@ type Link struct {
 	cancel   context.CancelFunc
 	running  sync.WaitGroup
 
+	// gate is held while the port shuts or opens, and while a connection joins.
+	gate   sync.Mutex
+	isShut bool
+
 	mu     sync.Mutex
 	conns  map[string]*conn // by the address that the server sees
 	opened int
@@ -100,17 +104,26 @@ func (l *Link) connect(ctx context.Context, client net.Conn, number int) {
 		return
 	}
 	c := newConn(l, number, client, server)
-	l.mu.Lock()
-	closed := l.closed
-	l.conns[c.peer] = c
-	l.mu.Unlock()
-	if closed {
+	if !l.join(c) {
 		c.end(false)
 		return
 	}
 	l.injector.reach(Point{Link: l.name, At: AtConnecting}, c.up)
 	l.running.Add(2) // each flow reports its end
 	l.carrier.carry(c)
+}
+
+// join adds a connection, unless the link has closed or its port has shut since it was accepted.
+func (l *Link) join(c *conn) bool {
+	l.gate.Lock()
+	defer l.gate.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed || l.isShut {
+		return false
+	}
+	l.conns[c.peer] = c
+	return true
 }
 
 func (l *Link) connOf(peer string) *conn {
@@ -134,8 +147,15 @@ func (l *Link) openConns() []*conn {
 }
 
 // shut stops new connections as a server that goes away does: it also ends the idle ones, and the
-// others after their reply. Otherwise a client with a pool would never meet the fault.
-func (l *Link) shut(action history.Action) (evidence string, err error) {
+// others after their reply. Otherwise a client with a pool would never meet the fault. After
+// healed has closed, it does nothing and has no evidence.
+func (l *Link) shut(action history.Action, healed <-chan struct{}) (evidence string, err error) {
+	l.gate.Lock()
+	defer l.gate.Unlock()
+	if isClosed(healed) {
+		return "", nil
+	}
+	l.isShut = true
 	if action == history.ActionRefuse {
 		evidence, err = "a test connect was refused", l.port.Refuse()
 	} else {
@@ -151,6 +171,9 @@ func (l *Link) shut(action history.Action) (evidence string, err error) {
 }
 
 func (l *Link) heal() error {
+	l.gate.Lock()
+	defer l.gate.Unlock()
+	l.isShut = false
 	err := l.port.Open()
 	for _, c := range l.openConns() {
 		c.resume()

@@ -87,6 +87,8 @@ func play(network chaos.Network, steps func(*script)) ([]string, error) {
 		return nil, err
 	}
 	defer server.Close()
+	// A read that nothing answers must fail the test, not hang it.
+	defer time.AfterFunc(time.Minute, func() { client.Close(); server.Close() }).Stop()
 	s := &script{network: network, port: port, client: client.(tcpConn), server: server.(tcpConn)}
 	steps(s)
 	return s.notes, nil
@@ -134,7 +136,8 @@ func scripts() map[string]func(*script) {
 			s.note("", s.port.Open())
 			s.dial(time.Minute)
 		},
-		"a closed port refuses": func(s *script) { s.close(s.port); s.dial(time.Minute) },
+		// No rest here, in which another test could be given the port.
+		"a closed port refuses": func(s *script) { s.note("", s.port.Close()); s.dial(time.Minute) },
 		"a connect hangs":       func(s *script) { s.note("", s.port.Blackhole()); s.dial(100 * time.Millisecond) },
 		"a hanging connect outlasts the heal": func(s *script) {
 			s.note("", s.port.Blackhole())
