@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -60,38 +59,6 @@ func (d *Doc) text(data []byte) (string, error) {
 	return newlines.Replace(string(data)), nil
 }
 
-// checkShape runs before the parser, whose work grows with the square of the depth and of the
-// keys in one mapping.
-func (d *Doc) checkShape(tokens token.Tokens) error {
-	type level struct{ column, keys int }
-	var open []level
-	brackets := 0
-	for _, t := range tokens {
-		at := place{t.Position.Line, t.Position.Column}
-		isKey := t.Type == token.MappingKeyType || t.NextType() == token.MappingValueType
-		switch {
-		case t.Type == token.SequenceStartType || t.Type == token.MappingStartType:
-			brackets++
-		case t.Type == token.SequenceEndType || t.Type == token.MappingEndType:
-			brackets = max(0, brackets-1)
-		case brackets == 0 && (isKey || t.Type == token.SequenceEntryType):
-			open = slices.DeleteFunc(open, func(l level) bool { return l.column > at.column })
-			if len(open) == 0 || open[len(open)-1].column < at.column {
-				open = append(open, level{column: at.column})
-			}
-			if last := &open[len(open)-1]; isKey {
-				if last.keys++; last.keys > MaxKeys {
-					return d.errorAt(at, "a mapping has more than %d keys", MaxKeys)
-				}
-			}
-		}
-		if brackets+len(open) > MaxDepth {
-			return d.tooDeep(at)
-		}
-	}
-	return nil
-}
-
 // checkOneDocument looks at tokens, since the parser drops whatever follows an empty document.
 func (d *Doc) checkOneDocument(tokens token.Tokens) error {
 	markers, directiveLine, begun := 0, 0, false
@@ -109,10 +76,6 @@ func (d *Doc) checkOneDocument(tokens token.Tokens) error {
 		}
 	}
 	return nil
-}
-
-func (d *Doc) tooDeep(at place) error {
-	return d.errorAt(at, "values are nested more than %d deep", MaxDepth)
 }
 
 func (d *Doc) syntaxError(text string, err error) error {

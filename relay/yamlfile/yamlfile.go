@@ -25,6 +25,8 @@ const (
 	MaxDepth = 64
 	// MaxKeys is the most keys in one mapping.
 	MaxKeys = 5000
+	// MaxPath is the most bytes in a key and the keys above it.
+	MaxPath = 1000
 	// MaxAliased is the most values that aliases may repeat.
 	MaxAliased = 100_000
 )
