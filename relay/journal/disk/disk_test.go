@@ -45,16 +45,17 @@ func TestContract(t *testing.T) {
 func TestPowerLossLosesNoClaim(t *testing.T) {
 	fs := vfs.NewCrashableMem()
 	j := opened(t, fs, "state/journal")
-	ctx, stop := context.WithCancel(t.Context())
+	ctx, fail := context.WithCancelCause(t.Context())
 	granted := make(chan string)
 	var claimants sync.WaitGroup
 	defer claimants.Wait()
-	defer stop()
+	defer fail(nil)
 	for worker := range 8 {
 		claimants.Go(func() {
 			for i := 0; ; i++ {
 				key := fmt.Sprint(worker, "-", i)
 				if _, _, err := j.Claim(ctx, journaltest.Claim(key)); err != nil {
+					fail(err)
 					return
 				}
 				select {
@@ -67,7 +68,12 @@ func TestPowerLossLosesNoClaim(t *testing.T) {
 	var keys []string
 	for crash := range 12 {
 		for range 1 + crash*7 {
-			keys = append(keys, <-granted)
+			select {
+			case key := <-granted:
+				keys = append(keys, key)
+			case <-ctx.Done():
+				t.Fatal(context.Cause(ctx))
+			}
 		}
 		after := opened(t, fs.CrashClone(vfs.CrashCloneCfg{
 			UnsyncedDataPercent: crash % 2 * 50, RNG: rand.New(rand.NewPCG(1, uint64(crash))),

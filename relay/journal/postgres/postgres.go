@@ -31,9 +31,10 @@ func Open(ctx context.Context, url string) (*Journal, error) {
 		return nil, fmt.Errorf("journal: %w", err)
 	}
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		// The server's defaults may be anything. A stronger synchronous_commit is left as it is.
+		// The server's defaults may be anything. A stronger synchronous_commit is kept, and is set
+		// all the same, or a reload of the server's configuration could turn it off.
 		_, err := conn.Exec(ctx, `SET default_transaction_isolation = 'read committed';
-			SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
+			SELECT set_config('synchronous_commit', coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), false)`)
 		return err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
