@@ -6,7 +6,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"log/slog"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/indoubt/indoubt/relay/journal"
 	"github.com/indoubt/indoubt/relay/wire"
@@ -24,13 +26,23 @@ type Hub struct {
 
 // Handle implements Handler.
 func (h *Hub) Handle(ctx context.Context, req wire.Request) wire.Reply {
-	switch req.Op {
-	case wire.OpTransfer:
+	switch {
+	case !storable(req.Key):
+		return wire.Reply{Code: wire.CodeMalformed}
+	case req.Op == wire.OpTransfer:
 		return h.transfer(ctx, req)
-	case wire.OpLookup:
+	case req.Op == wire.OpLookup:
 		return h.lookup(ctx, req.Key)
 	}
 	return wire.Reply{Code: wire.CodeNoRoute}
+}
+
+// maxKey is the most bytes in a key, well within what PostgreSQL can index.
+const maxKey = 256
+
+// storable reports whether every kind of journal can hold a key.
+func storable(key string) bool {
+	return len(key) <= maxKey && utf8.ValidString(key) && !strings.Contains(key, "\x00")
 }
 
 func (h *Hub) transfer(ctx context.Context, req wire.Request) wire.Reply {
@@ -39,6 +51,10 @@ func (h *Hub) transfer(ctx context.Context, req wire.Request) wire.Reply {
 		return wire.Reply{Code: wire.CodeNoRoute}
 	}
 	now, details := time.Now(), digest(req)
+	if req.SentAt.Year() <= 1 {
+		// It is absent, or has no year, as in MMDDhhmmss. That must not count as older than the journal.
+		req.SentAt = now
+	}
 	entry, claimed, err := h.Journal.Claim(ctx, journal.Claim{
 		Key: req.Key, Details: details, Target: target, SentAt: req.SentAt, At: now, Deadline: now.Add(h.config.Timeouts.Budget),
 	})

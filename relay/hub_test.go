@@ -3,6 +3,7 @@ package relay_test
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net"
 	"strings"
 	"testing"
@@ -109,6 +110,78 @@ func TestATransferPastRetentionIsNotSentAgain(t *testing.T) {
 		w.want(lookup(1), wire.CodeOK)
 		w.want(transfer(1), wire.CodeUnknown)
 		w.wantCounts(1, 1)
+	})
+}
+
+func TestATimeWithoutAYearIsNotPastRetention(t *testing.T) {
+	simulate(t, func(w *world) {
+		format, err := wire.Spec{Header: []wire.Field{
+			{Is: wire.RoleKey, Width: 32}, {Is: wire.RoleSentAt, Width: 10, Time: "MMDDhhmmss"}, {Is: wire.RoleResult, Width: 4},
+		}, Transfer: wire.Call{Request: []wire.Field{
+			{Is: wire.RoleFrom, Width: 14}, {Is: wire.RoleTo, Width: 14}, {Is: wire.RoleAmount, Width: 15}, {Is: wire.RoleCurrency, Width: 3},
+		}}}.Channel()
+		if err != nil {
+			w.t.Fatal(err)
+		}
+		w.config.Channel, w.config.Retention = format, time.Hour
+		w.start()
+		w.want(transfer(1), wire.CodeOK)
+		time.Sleep(3 * time.Hour)
+		w.want(transfer(2), wire.CodeOK)
+	})
+}
+
+func TestAKeyThatAJournalCannotHoldIsMalformed(t *testing.T) {
+	simulate(t, func(w *world) {
+		r, err := relay.New(w.config, w.journal, w.dial, slog.New(slog.DiscardHandler))
+		if err != nil {
+			w.t.Fatal(err)
+		}
+		w.refuses.Store(true)
+		for key, want := range map[string]wire.Code{
+			strings.Repeat("k", 256): wire.CodeUnknown, strings.Repeat("k", 257): wire.CodeMalformed,
+			"a\x00": wire.CodeMalformed, "a\xff": wire.CodeMalformed,
+		} {
+			if got := r.Hub.Handle(w.t.Context(), wire.Request{Op: wire.OpLookup, Key: key}).Code; got != want {
+				w.t.Errorf("%q got %s, want %s", key, got, want)
+			}
+		}
+	})
+}
+
+func TestAVoidCarriesItsTimeOfSending(t *testing.T) {
+	simulate(t, func(w *world) {
+		format, err := wire.Spec{Void: &wire.Call{
+			Path: "/v1/transfers/{key}/void", Request: []wire.Field{{Is: wire.RoleSentAt, JSON: "at"}},
+		}}.Core()
+		if err != nil {
+			w.t.Fatal(err)
+		}
+		w.config.Targets[relay.CoreTarget] = relay.Target{Format: format, MaxCalls: 1}
+		var got wire.Request
+		w.scriptCore(func(_ net.Conn, req wire.Request) { got = req })
+		w.start()
+		w.want(lookup(1), wire.CodeUnknown)
+		if !got.SentAt.Equal(time.Now()) {
+			w.t.Errorf("the core got %+v", got)
+		}
+	})
+}
+
+func TestAKeyThatCannotBeAskedAboutHoldsUpNoOther(t *testing.T) {
+	simulate(t, func(w *world) {
+		for _, key := range []string{"..", key(1)} {
+			if _, _, err := w.journal.Claim(w.t.Context(), journal.Claim{Key: key, Target: relay.CoreTarget}); err != nil {
+				w.t.Fatal(err)
+			}
+		}
+		w.start()
+		time.Sleep(time.Minute)
+		for key, want := range map[string]wire.Code{"..": wire.CodeUnknown, key(1): wire.CodeVoided} {
+			if e, _, _ := w.journal.Get(w.t.Context(), key); e.Code != want {
+				w.t.Errorf("%s is %s, want %s", key, e.Code, want)
+			}
+		}
 	})
 }
 

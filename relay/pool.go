@@ -182,7 +182,7 @@ func (p *pool) putIdle(c *poolConn) {
 // read gives each call its one result. Anything that comes unasked ends the connection.
 func (p *pool) read(c *poolConn) {
 	defer c.socket.Close()
-	in := newReader(p.target.Format, c.stream)
+	in := wire.NewReader(p.target.Format, c.stream)
 	for {
 		_, err := in.Peek(1)
 		req, asked := p.takeAwaited(c)

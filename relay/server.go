@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -87,7 +86,7 @@ func (s *Server) converse(ctx context.Context, conn net.Conn) {
 	within := func(d time.Duration) bool {
 		return conn.SetDeadline(time.Now().Add(d)) == nil && ctx.Err() == nil
 	}
-	in := newReader(s.Format, conn)
+	in := wire.NewReader(s.Format, conn)
 	var out []byte
 	for within(s.timeouts.Idle) {
 		if _, err := in.Peek(1); err != nil || !within(s.timeouts.Frame) {
@@ -143,15 +142,6 @@ func (s *Server) answer(out []byte, req wire.Request, flaw *wire.Malformed) []by
 	s.log.LogAttrs(ctx, slog.LevelInfo, LogAnswered, slog.String("key", req.Key), slog.String("op", string(req.Op)),
 		slog.String("code", string(reply.Code)), slog.Int64("ms", time.Since(began).Milliseconds()))
 	return message
-}
-
-// newReader has room for the longest head that the format allows. Other messages need no more than
-// a small buffer, which thousands of idle connections each hold.
-func newReader(format wire.Format, r io.Reader) *bufio.Reader {
-	if format.Traits().HTTP {
-		return bufio.NewReaderSize(r, wire.BufferSize)
-	}
-	return bufio.NewReaderSize(r, 1024)
 }
 
 // pause waits for d, and reports false if ctx ends first.

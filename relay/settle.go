@@ -58,9 +58,11 @@ func (h *Hub) inquire(ctx context.Context, target, key string) (wire.Reply, erro
 		h.log.Error(logCallFailed, "key", key, "target", target, "error", "the target is no longer configured")
 		return wire.Reply{}, ErrNotSent
 	}
-	reply, err := h.call(ctx, target, wire.Request{Op: wire.OpVoid, Key: key})
+	req := wire.Request{Op: wire.OpVoid, Key: key, SentAt: time.Now()}
+	reply, err := h.call(ctx, target, req)
 	if errors.Is(err, wire.ErrInexpressible) {
-		return h.call(ctx, target, wire.Request{Op: wire.OpLookup, Key: key})
+		req.Op = wire.OpLookup
+		return h.call(ctx, target, req)
 	}
 	return reply, err
 }
@@ -75,7 +77,7 @@ func (h *Hub) settleOverdue(ctx context.Context) {
 			defer cancel()
 			// Other trouble may be this key's alone, and must not hold up the rest for ever.
 			_, err := h.settle(ctx, e.Key, []string{e.Target})
-			unreachable[e.Target] = errors.Is(err, ErrNotSent) || errors.Is(err, ErrBusy) || errors.Is(err, wire.ErrInexpressible)
+			unreachable[e.Target] = errors.Is(err, ErrNotSent) || errors.Is(err, ErrBusy)
 		}
 		return ctx.Err() == nil
 	})

@@ -143,7 +143,7 @@ func (w *world) scriptCore(script func(conn net.Conn, req wire.Request)) {
 		near, far := net.Pipe()
 		go func() {
 			defer far.Close()
-			if req, err := wire.StandardCore().ReadRequest(bufio.NewReader(far)); err == nil {
+			if req, err := w.config.Targets[relay.CoreTarget].Format.ReadRequest(bufio.NewReader(far)); err == nil {
 				script(far, req)
 			}
 		}()
@@ -184,7 +184,7 @@ func (w *world) exchange(conn net.Conn, message []byte, req wire.Request) wire.R
 	w.t.Helper()
 	began := time.Now()
 	_, writeErr := conn.Write(message)
-	reply, err := wire.StandardChannel().ReadReply(bufio.NewReader(conn), req)
+	reply, err := w.config.Channel.ReadReply(bufio.NewReader(conn), req)
 	if err = errors.Join(writeErr, err); err != nil || time.Since(began) > w.config.Timeouts.Budget {
 		w.t.Errorf("after %v: %v", time.Since(began), err)
 	}
@@ -195,7 +195,11 @@ func (w *world) ask(req wire.Request) wire.Reply {
 	w.t.Helper()
 	conn := w.connect()
 	defer conn.Close()
-	return w.exchange(conn, frame(req), req)
+	message, err := w.config.Channel.AppendRequest(nil, req)
+	if err != nil {
+		panic(err)
+	}
+	return w.exchange(conn, message, req)
 }
 
 func (w *world) want(req wire.Request, code wire.Code) wire.Reply {

@@ -9,8 +9,11 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
+	"os/signal"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/indoubt/indoubt/relay"
@@ -38,6 +41,10 @@ func Run(ctx context.Context, flags Flags, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
+	// Go ends a process that writes to a standard stream whose reader has gone, unless it takes the signal.
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipe)
 	queue := logqueue.New(out)
 	defer queue.Close()
 	log := slog.New(slog.NewJSONHandler(queue, nil))

@@ -14,6 +14,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -84,6 +85,7 @@ func (h hub) ask(req wire.Request) wire.Code {
 		return ""
 	}
 	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(2 * time.Minute))
 	if h.tls != nil {
 		conn = tls.Client(conn, h.tls)
 	}
@@ -116,6 +118,26 @@ func (h hub) wantPage(path string, parts ...string) {
 	}
 }
 
+func TestTheHubOutlivesTheReaderOfItsLog(t *testing.T) {
+	const stateVariable = "INDOUBT_TEST_HUB_STATE"
+	if state := os.Getenv(stateVariable); state != "" {
+		ctx, stop := context.WithCancel(t.Context())
+		stop()
+		must(t, Run(ctx, Flags{Listen: ":0", Core: "http://127.0.0.1:1", State: state}, os.Stderr))
+		return
+	}
+	t.Parallel()
+	reader, log, err := os.Pipe()
+	must(t, err)
+	must(t, reader.Close())
+	defer func() { _ = log.Close() }()
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env, child.Stderr = append(os.Environ(), stateVariable+"="+t.TempDir()), log
+	if out, err := child.Output(); err != nil {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
 func TestAdminPages(t *testing.T) {
 	t.Parallel()
 	_, core := serveBank(t, corebank.Config{Format: wire.StandardCore(), Announce: func(_ string, call *corebank.Call) {
@@ -135,17 +157,17 @@ func TestAdminPages(t *testing.T) {
 func TestTheExampleRoutesEachCodeToItsTarget(t *testing.T) {
 	t.Parallel()
 	core, coreAddress := serveBank(t, corebank.Config{Format: wire.StandardCore()}, nil)
-	cards, cardsAddress := serveBank(t, corebank.Config{Format: wire.CodeStyleCore()}, nil)
+	const examplePath = "../../examples/hub/hub.yaml"
+	s, err := load(Flags{Config: examplePath, State: "unused"})
+	must(t, err)
+	cards, cardsAddress := serveBank(t, corebank.Config{Format: s.config.Targets["cards"].Format}, nil)
 	cards.SetStanding("1", corebank.Empty)
-	example, err := os.ReadFile("../../examples/hub/hub.yaml")
+	example, err := os.ReadFile(examplePath)
 	must(t, err)
 	timeouts := patient
 	timeouts.Budget, timeouts.Channel = time.Minute, time.Hour
 	flags := Flags{Config: configFile(t, strings.Replace(string(example), "127.0.0.1:8081", cardsAddress, 1)), Core: "http://" + coreAddress, Timeouts: timeouts}
 	h := start(t, flags)
-	flags.State = "unused"
-	s, err := load(flags)
-	must(t, err)
 	h.format = s.config.Channel
 	card := transfer(2)
 	card.Route = "CRD00001"
@@ -228,7 +250,11 @@ func TestTwoHubsOnOnePostgreSQL(t *testing.T) {
 
 	lookup := wire.Request{Op: wire.OpLookup, Key: held.Key, SentAt: time.Now()}
 	channels.Go(func() { hubs[0].want(held, wire.CodeOK) })
-	<-arrived
+	select {
+	case <-arrived:
+	case <-time.After(time.Minute):
+		t.Error("the held transfer never reached the core")
+	}
 	hubs[1].want(held, wire.CodeUnknown)
 	hubs[1].want(lookup, wire.CodeUnknown)
 	release()

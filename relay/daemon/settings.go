@@ -108,11 +108,16 @@ func (f file) resolve(flags Flags) (s settings, err error) {
 			return s, err
 		}
 	}
-	return s, cmp.Or(s.config.Check(), f.checkRoutes())
+	return s, cmp.Or(s.config.Check(), f.checkRoutes(s.config.Channel))
 }
 
 // checkRoutes refuses a route that no request can take, which is most likely misspelt.
-func (f file) checkRoutes() error {
+func (f file) checkRoutes(channel wire.Format) error {
+	if locator, ok := channel.(wire.Locator); ok && len(f.Routes) > 0 {
+		if name, _ := locator.Locate(wire.RoleRoute); name == "" {
+			return wrong("routes", "cannot be taken: no field of the channel's request has \"is: route\"")
+		}
+	}
 	codes := []string{cmp.Or(f.Channel.Transfer.Route, "TRF00001")}
 	for _, call := range f.Channel.Routes {
 		codes = append(codes, call.Route)

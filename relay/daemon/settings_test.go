@@ -54,6 +54,7 @@ func TestAWrongSettingIsNamedWithItsLine(t *testing.T) {
 		one + "retention: 5m":                                      "at least 1h",
 		one + "routes: {TRF00001: b}":                              `names "b"`,
 		one + "routes: {TRF0001: a}":                               "not a transfer's transaction code",
+		one + "routes: {TRF00001: a}\nchannel: {protocol: http}":   "routes cannot be taken",
 		one + "channel: {charset: klingon}":                        "channel.charset",
 		one + "tls: {cert: absent.pem}":                            "both cert and key",
 		"targets: {a: {url: 'a:80'}}":                              "targets.a.url",

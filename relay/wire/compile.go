@@ -30,7 +30,7 @@ type compiler struct {
 
 func compile(s Spec, usual Protocol, core bool) (Format, error) {
 	s.Protocol = Protocol(strings.ToLower(string(cmp.Or(s.Protocol, usual))))
-	if err := choose(".protocol", s.Protocol, TCP, HTTP); err != nil {
+	if err := cmp.Or(choose(".protocol", s.Protocol, TCP, HTTP), checkCount(".routes", len(s.Routes))); err != nil {
 		return nil, err
 	}
 	changes := s

@@ -85,7 +85,7 @@ func (f Field) check(path string, header, reply bool) error {
 		choose(path+".type", f.Type, typeText, typeAlphanumeric, typeDigits, typeNumber, typeBoolean),
 		choose(path+".pad", f.Pad, padSpace, padZero, padNone),
 		choose(path+".align", f.Align, alignLeft, alignRight),
-		refuse(path, fmt.Sprintf("a width is from 1 to %d", MaxMessage), setting{"width", f.Width < 0 || f.Width > MaxMessage}),
+		refuse(path, fmt.Sprintf("a width is from 1 to %d", maxMessage), setting{"width", f.Width < 0 || f.Width > maxMessage}),
 		refuse(path, "only amount and balance have a scale", setting{"scale", f.Scale != 0 && !f.Is.isNumber()}),
 		refuse(path, "a scale is from -9 to 9", setting{"scale", f.Scale < -9 || f.Scale > 9}),
 		refuse(path, "this is only for sent_at and posted_at",

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 )
 
@@ -89,7 +90,7 @@ type Reply struct {
 	// Headers are extra HTTP headers to write.
 	Headers []Header
 	// Text is the error text or raw body to write. After reading, it is the message as it came,
-	// without its length or HTTP headers.
+	// without its length or HTTP headers. A frame's is converted from its character set.
 	Text string
 	// Close reports that the connection cannot carry another request.
 	Close bool
@@ -128,11 +129,20 @@ type Traits struct {
 }
 
 const (
-	// MaxMessage is the most bytes in a frame or an HTTP body.
-	MaxMessage = 1 << 20
+	// maxMessage is the most bytes in a frame or an HTTP body.
+	maxMessage = 1 << 20
 	// BufferSize suits the bufio.Reader of an HTTP format, whose size is the limit on headers.
 	BufferSize = 16 << 10
 )
+
+// NewReader has room for the longest head that a format allows. A frame of any length passes through
+// a small buffer, which thousands of idle connections each hold.
+func NewReader(format Format, r io.Reader) *bufio.Reader {
+	if format.Traits().HTTP {
+		return bufio.NewReaderSize(r, BufferSize)
+	}
+	return bufio.NewReaderSize(r, 1024)
+}
 
 // ErrInexpressible marks a value, request or reply that a format has no way to write.
 var ErrInexpressible = errors.New("the format cannot express it")

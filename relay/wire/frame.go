@@ -36,9 +36,9 @@ func newFraming(spec Length) (framing, error) {
 	f := framing{Length: spec, base: cmp.Or(map[string]int{lengthASCII: 10, lengthBCD: 100}[spec.Encoding], 256)}
 	counts := 1
 	for range f.Width {
-		counts = min(counts*f.base, 2*MaxMessage)
+		counts = min(counts*f.base, 2*maxMessage)
 	}
-	f.most = min(counts-1-f.counted(), MaxMessage)
+	f.most = min(counts-1-f.counted(), maxMessage)
 	return f, nil
 }
 
@@ -95,7 +95,7 @@ func (f *framing) size(prefix []byte) (int, error) {
 		if digit < 0 || digit >= f.base {
 			return 0, lostAt("length", fmt.Sprintf("%q is not a length of %d %s bytes", prefix, f.Width, f.Encoding))
 		}
-		count = min(count*f.base+digit, 2*MaxMessage)
+		count = min(count*f.base+digit, 2*maxMessage)
 	}
 	size := count - f.counted()
 	if size < 0 || size > f.most {

@@ -141,7 +141,8 @@ func (f *framed) AppendReply(dst []byte, to Request, reply Reply) ([]byte, error
 
 func (f *framed) ReadReply(r *bufio.Reader, to Request) (Reply, error) {
 	raw, err := f.framing.read(r)
-	reply := Reply{Text: raw, Close: err != nil}
+	text, _ := f.charset.decode(raw) // A field that matters reports its own bad bytes.
+	reply := Reply{Text: text, Close: err != nil}
 	if err != nil {
 		return reply, err
 	}

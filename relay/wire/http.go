@@ -80,8 +80,9 @@ func (f *overHTTP) AppendRequest(dst []byte, req Request) ([]byte, error) {
 func (f *overHTTP) appendRequestLine(dst []byte, c *call, m *message) ([]byte, error) {
 	dst = appendAll(dst, c.method, " ", f.prefix, c.path)
 	if c.keyInPath {
-		if m.Key == "" {
-			return dst, fmt.Errorf("an empty key: %w", ErrInexpressible)
+		// A server resolves dots, escaped or not, and would answer for another path.
+		if m.Key == "" || m.Key == "." || m.Key == ".." {
+			return dst, fmt.Errorf("the key %q in a path: %w", m.Key, ErrInexpressible)
 		}
 		dst = appendAll(dst, url.PathEscape(m.Key), c.afterKey)
 	}

@@ -45,7 +45,7 @@ func (f *overHTTP) receive(r *bufio.Reader, w io.Writer) (Request, error) {
 		_, err = io.WriteString(w, "HTTP/1.1 100 Continue\r\n\r\n")
 	}
 	if err == nil {
-		err = req.ContinueReadBody(r, MaxMessage, false)
+		err = req.ContinueReadBody(r, maxMessage, false)
 	}
 	if err != nil {
 		return Request{Op: f.opOf(method, uri), Close: true}, httpError(err, r)
@@ -138,7 +138,7 @@ func (f *overHTTP) ReadReply(r *bufio.Reader, to Request) (Reply, error) {
 	}
 	resp := fasthttp.AcquireResponse()
 	defer fasthttp.ReleaseResponse(resp)
-	if err := resp.ReadLimitBody(r, MaxMessage); err != nil {
+	if err := resp.ReadLimitBody(r, maxMessage); err != nil {
 		// Part of a body can still show what a relay passed on.
 		return Reply{Close: true, Text: string(resp.Body())}, httpError(err, r)
 	}
@@ -202,7 +202,7 @@ func httpError(err error, r *bufio.Reader) error {
 		chunk && (strings.HasPrefix(err.Error(), "cannot read") || strings.HasSuffix(err.Error(), "EOF")):
 		return io.ErrUnexpectedEOF
 	case errors.Is(err, fasthttp.ErrBodyTooLarge):
-		return lostAt("body", fmt.Sprintf("it is longer than %d bytes", MaxMessage))
+		return lostAt("body", fmt.Sprintf("it is longer than %d bytes", maxMessage))
 	}
 	reason, _, _ := strings.Cut(err.Error(), ": buffer size=")
 	return lostAt("HTTP message", fmt.Sprintf("%.200s", reason))

@@ -11,6 +11,9 @@ import (
 // maxBrackets bounds the depth of a body, and so the stack that checking it takes.
 const maxBrackets = 10_000
 
+// maxNames bounds the depth of a field's place in a body.
+const maxNames = 64
+
 // jsonNode is an object or array of a JSON body, or one of its fields.
 type jsonNode struct {
 	name string
@@ -24,6 +27,9 @@ type jsonNode struct {
 // insert adds a field at its path, in which a number is a place in an array.
 func (n *jsonNode) insert(at string, f *field) error {
 	names := strings.Split(f.JSON, ".")
+	if len(names) > maxNames {
+		return specErrorf(at, "a path has at most %d names", maxNames)
+	}
 	for depth, name := range names {
 		i := slices.IndexFunc(n.children, func(child *jsonNode) bool { return child.name == name })
 		if len(n.children) == 0 {

@@ -26,6 +26,9 @@ type part struct {
 func (c *compiler) layout(reply bool, parts ...part) (*layout, error) {
 	l := &layout{}
 	for _, p := range parts {
+		if err := checkCount(p.path, len(p.fields)); err != nil {
+			return nil, err
+		}
 		for i, spec := range p.fields {
 			path := fmt.Sprintf("%s[%d]", p.path, i)
 			f, err := c.field(path, spec, p.header, reply)
@@ -53,8 +56,8 @@ func (l *layout) placeInFrame(path string, f *field, prefix int) error {
 		return specErrorf(path, "no field can follow one with rest: true")
 	case f.Width == 0:
 		return specErrorf(path, "give the field's width in bytes")
-	case l.most+f.Width > MaxMessage:
-		return specErrorf(path+".width", "the message would be longer than %d bytes", MaxMessage)
+	case l.most+f.Width > maxMessage:
+		return specErrorf(path+".width", "the message would be longer than %d bytes", maxMessage)
 	}
 	f.start, f.offset = l.most, prefix+l.most
 	if l.most += f.Width; !f.Rest {

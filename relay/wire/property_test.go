@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 
 func everyFormat(t testing.TB) []wire.Format {
 	return []wire.Format{
-		wire.StandardChannel(), wire.StandardCore(), wire.CodeStyleCore(), mustLoad(t, proxyChannel), mustLoad(t, bankChannel),
+		wire.StandardChannel(), wire.StandardCore(), mustLoad(t, codeStyleCore), mustLoad(t, proxyChannel), mustLoad(t, bankChannel),
 		mustLoad(t, nestedCore), mustLoad(t, "core: {protocol: tcp, charset: euc-kr, length: {width: 3, encoding: bcd}}"),
 	}
 }

@@ -203,3 +203,13 @@ func refuse(path, reason string, settings ...setting) error {
 	}
 	return nil
 }
+
+// maxItems bounds a Spec's lists, whose items are checked against each other.
+const maxItems = 1000
+
+func checkCount(path string, count int) error {
+	if count > maxItems {
+		return specErrorf(path, "a list has at most %d items", maxItems)
+	}
+	return nil
+}

@@ -46,6 +46,19 @@ channel:
     - {status: [502, 503, 504], is: unknown}
 `
 
+// codeStyleCore reports a rejection as 200 {"code":"E-17"}.
+const codeStyleCore = `
+core:
+  reply: [{is: result, json: result}, {is: result, json: code}]
+  outcomes:
+    - {status: 200, result: OK, is: posted}
+    - {status: 200, field: code, result: E-17, code: B201}
+    - {status: 200, field: code, result: E-05, code: B299}
+    - {status: 200, field: code, result: E-90, code: E904}
+    - {status: 500, code: E500}
+    - {status: 504, is: unknown}
+`
+
 const bankChannel = `
 channel:
   length: {width: 2, encoding: binary, counts_itself: true}
@@ -180,6 +193,14 @@ func TestLengthsAndCharacterSets(t *testing.T) {
 	}
 }
 
+func TestAReplysTextCanBeSearchedInAnyCharacterSet(t *testing.T) {
+	f := mustLoad(t, "channel: {charset: ibm037, reply: {is: text, width: 20}}")
+	reply, err := f.ReadReply(stream(written(f.AppendReply(nil, rent, wire.Reply{Code: wire.CodeTargetError, Text: "ORA-00060"}))), rent)
+	if err != nil || !strings.Contains(reply.Text, "ORA-00060") {
+		t.Errorf("got %q, %v", reply.Text, err)
+	}
+}
+
 func TestNestedJSON(t *testing.T) {
 	f := mustLoad(t, nestedCore)
 	const body = `{"legs":[{"account":"11012345678901"},{"account":"2209"}],"money":{"value":50000000.00,"live":true},"@note":"월세 1월"}`
@@ -295,10 +316,16 @@ func TestABadSpecIsPlacedAndExplained(t *testing.T) {
 		{nestedCore, "query: v,", "query: v, header: V,", "give the field one place"},
 		{nestedCore, "result: 99", "result: E9", "is not of the field's type, number"},
 		{nestedCore, "result: 99", "result: 99, field: x", `no field of the reply has "is: result" and the name x`},
+		{nestedCore, "money.live", strings.Repeat("a.", 64) + "a", "a path has at most 64 names"},
+		{nestedCore, "    - {query: v, value: 2}\n", strings.Repeat("    - {query: v}\n", 1000), "request: a list has at most 1000 items"},
+		{nestedCore, "    - {status: 201,", strings.Repeat("    - {status: 500, is: unknown}\n", 1000) + "    - {status: 201,", "outcomes: a list has at most"},
+		{nestedCore, "result: 99", "result: [" + strings.Repeat("9,", 1000) + "9]", "outcomes[2].result: a list has at most"},
+		{nestedCore, "status: 201", "status: [" + strings.Repeat("201,", 1000) + "201]", "outcomes[0].status: a list has at most"},
+		{nestedCore, "method: put", "routes: [" + strings.Repeat("{},", 1000) + "{}]", "routes: a list has at most"},
 		{nestedCore, "Bearer t}", `"a\nb"}`, "control character"},
 	} {
 		if _, err := load(strings.Replace(c[0], c[1], c[2], 1)); err == nil || !strings.Contains(err.Error(), c[3]) {
-			t.Errorf("%s: got %v, want %s", c[2], err, c[3])
+			t.Errorf("%.60s: got %v, want %s", c[2], err, c[3])
 		}
 	}
 }

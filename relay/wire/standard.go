@@ -1,40 +1,16 @@
 package wire
 
-import "slices"
-
 // StandardChannel returns indoubt's own fixed-width format.
 func StandardChannel() Format { return builtIn(Spec{}.Channel()) }
 
 // StandardCore returns the API of indoubt's core banking.
 func StandardCore() Format { return builtIn(Spec{}.Core()) }
 
-// CodeStyleCore returns the format of CodeStyleSpec.
-func CodeStyleCore() Format { return builtIn(CodeStyleSpec().Core()) }
-
 func builtIn(format Format, err error) Format {
 	if err != nil {
 		panic("wire: a built-in format is invalid: " + err.Error())
 	}
 	return format
-}
-
-// CodeStyleSpec describes a core like the standard one that reports a rejection as
-// 200 {"code":"E-17"}. It reads the standard rejections too.
-func CodeStyleSpec() Spec {
-	rejection := func(code Code, result string) Row {
-		return Row{Status: []int{200}, Field: "code", Result: []string{result}, Code: code}
-	}
-	standard := standardHTTP(standardPath).Transfer
-	return Spec{Transfer: Call{
-		Reply: append(standard.Reply, Field{Is: RoleResult, JSON: "code"}),
-		Outcomes: slices.Concat([]Row{
-			rejection(CodeInsufficientFunds, "E-17"),
-			rejection(CodeAccountNotFound, "E-14"),
-			rejection(CodeLimitExceeded, "E-61"),
-			rejection(CodeRejected, "E-05"),
-			rejection(CodeVoided, "E-90"),
-		}, standard.Outcomes),
-	}}
 }
 
 func standardTCP() Spec {

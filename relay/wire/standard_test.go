@@ -198,6 +198,11 @@ func TestStandardCoreBytes(t *testing.T) {
 		got, err := moved.ReadRequest(stream(want))
 		equal(t, "read", []any{got, err}, []any{wire.Request{Op: op, Key: "a/b"}, nil})
 	}
+	for _, key := range []string{"", ".", ".."} {
+		if out, err := f.AppendRequest(nil, wire.Request{Op: wire.OpVoid, Key: key}); !errors.Is(err, wire.ErrInexpressible) {
+			t.Errorf("the key %q gave %q, %v", key, out, err)
+		}
+	}
 	for want, reply := range map[string]wire.Reply{
 		answer(200, postedJSON):                        posted,
 		answer(422, `{"result":"INSUFFICIENT_FUNDS"}`): {Code: wire.CodeInsufficientFunds},
@@ -210,11 +215,11 @@ func TestStandardCoreBytes(t *testing.T) {
 	} {
 		equal(t, "reply", written(f.AppendReply(nil, rent, reply)), want)
 	}
-	equal(t, "code style", written(wire.CodeStyleCore().AppendReply(nil, rent, wire.Reply{Code: wire.CodeInsufficientFunds})), answer(200, `{"code":"E-17"}`))
+	equal(t, "code style", written(mustLoad(t, codeStyleCore).AppendReply(nil, rent, wire.Reply{Code: wire.CodeInsufficientFunds})), answer(200, `{"code":"E-17"}`))
 }
 
 func TestCoreRepliesAreReadByTheTable(t *testing.T) {
-	standard, codeStyle := wire.StandardCore(), wire.CodeStyleCore()
+	standard, codeStyle := wire.StandardCore(), mustLoad(t, codeStyleCore)
 	for _, c := range []struct {
 		format wire.Format
 		reply  string

@@ -32,6 +32,9 @@ type spoken struct {
 }
 
 func (c *compiler) table(path string, rows []Row, reply *layout, borrowed bool) (*table, error) {
+	if err := checkCount(path, len(rows)); err != nil {
+		return nil, err
+	}
 	t := &table{spoken: map[Code]spoken{}, commitsBefore500: c.spec.CommitsBefore500, borrowed: borrowed}
 	if f := reply.find(RoleResult); f != nil {
 		t.usualField = f.Name
@@ -65,6 +68,8 @@ func (c *compiler) row(path string, spec Row, reply *layout, usualField string) 
 	r.Is = cmp.Or(r.Is, r.Code.Outcome())
 	r.Code = cmp.Or(r.Code, r.Is.GeneralCode())
 	err := cmp.Or(
+		checkCount(path+".status", len(r.Status)),
+		checkCount(path+".result", len(r.Result)),
 		choose(path+".is", r.Is, Posted, Failed, NotSent, Unknown),
 		choose(path+".code", r.Code, allCodes()...),
 		refuse(path, "say what the reply means: posted, failed, not_sent or unknown", setting{"is", r.Is == ""}),
