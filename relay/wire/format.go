@@ -131,15 +131,15 @@ type Traits struct {
 const (
 	// maxMessage is the most bytes in a frame or an HTTP body.
 	maxMessage = 1 << 20
-	// BufferSize suits the bufio.Reader of an HTTP format, whose size is the limit on headers.
-	BufferSize = 16 << 10
+	// maxHead is the most bytes of HTTP headers, which have to fit in the reader.
+	maxHead = 16 << 10
 )
 
 // NewReader has room for the longest head that a format allows. A frame of any length passes through
 // a small buffer, which thousands of idle connections each hold.
 func NewReader(format Format, r io.Reader) *bufio.Reader {
 	if format.Traits().HTTP {
-		return bufio.NewReaderSize(r, BufferSize)
+		return bufio.NewReaderSize(r, maxHead)
 	}
 	return bufio.NewReaderSize(r, 1024)
 }
