@@ -277,6 +277,16 @@ func TestALookupsOwnTroubleIsNotTheTransfers(t *testing.T) {
 	}
 }
 
+func TestALookupsUnlistedCodeIsNotAFailure(t *testing.T) {
+	f := mustLoad(t, `core: {outcomes: [{status: 200, result: OK, is: posted}, {status: 200, result: [NO_FUNDS, "*"], is: failed}]}`)
+	for result, want := range map[string]wire.Outcome{"NO_FUNDS": wire.Failed, "NOT_FOUND": wire.Unknown} {
+		reply := answer(200, `{"result":"`+result+`"}`)
+		transfer, _ := f.ReadReply(stream(reply), rent)
+		lookup, _ := f.ReadReply(stream(reply), wire.Request{Op: wire.OpLookup, Key: guid})
+		equal(t, result, []wire.Outcome{transfer.Code.Outcome(), lookup.Code.Outcome()}, []wire.Outcome{wire.Failed, want})
+	}
+}
+
 func TestOnlyAnUnchangedFormatIsStandard(t *testing.T) {
 	for spec, want := range map[string]bool{
 		"core:": true, "core: {dedupes: true}": true, "core: {protocol: HTTP, canned: {path: /health}}": true, "channel: {protocol: tcp}": true,

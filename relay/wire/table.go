@@ -138,15 +138,15 @@ func (t *table) read(status int, result func(*field) string) (code Code, own str
 		code = CodeUnknown
 	}
 	// A lookup's own trouble says nothing of the transfer. E500 already speaks for its call alone.
-	if t.borrowed && best < fitsResult && isTrouble(status) && code.Outcome() == Failed && code != CodeTargetError && code != CodeBadRequest {
+	if t.borrowed && best < fitsResult && !isRejection(status) && code.Outcome() == Failed && code != CodeTargetError && code != CodeBadRequest {
 		code = CodeUnknown
 	}
 	return code, own
 }
 
-// isTrouble reports a status that may be about the call itself. Only 402 and 422 surely are not.
-func isTrouble(status int) bool {
-	return status >= http.StatusMultipleChoices && status != http.StatusPaymentRequired && status != http.StatusUnprocessableEntity
+// isRejection reports a status that is surely about the transfer, and not about the call that asks.
+func isRejection(status int) bool {
+	return status == http.StatusPaymentRequired || status == http.StatusUnprocessableEntity
 }
 
 // How closely a row can fit a reply.

@@ -13,6 +13,8 @@ type level struct {
 	keys   int
 	// pathBytes counts its latest key and the keys above that.
 	pathBytes int
+	// braces marks a mapping between brackets.
+	braces bool
 }
 
 // shape follows the nesting of a file's tokens.
@@ -20,14 +22,19 @@ type shape struct {
 	open []level
 	// tags counts those on the next value. The parser takes each for a level.
 	tags int
+	// empties counts the keys and list items without a value.
+	empties int
 }
 
 // checkShape runs before the parser, whose work grows with the square of the depth and of the
-// keys in one mapping, and which gives each value a copy of the keys above it.
+// keys in one mapping. It also gives each value a copy of the keys above it, and moves every later
+// token for each empty value.
 func (d *Doc) checkShape(tokens token.Tokens) error {
 	s := shape{open: []level{{column: -1}}}
 	for _, t := range tokens {
-		s.see(t)
+		if s.see(t); s.lacksValue(t) {
+			s.empties++
+		}
 		switch at, last := (place{t.Position.Line, t.Position.Column}), s.last(); {
 		case len(s.open)-1+s.tags > MaxDepth:
 			return d.tooDeep(at)
@@ -35,6 +42,8 @@ func (d *Doc) checkShape(tokens token.Tokens) error {
 			return d.errorAt(at, "a mapping has more than %d keys", MaxKeys)
 		case last.pathBytes > MaxPath:
 			return d.errorAt(at, "this key and those above it are longer than %d bytes", MaxPath)
+		case s.empties > MaxEmpty:
+			return d.errorAt(at, "more than %d values are empty", MaxEmpty)
 		}
 	}
 	return nil
@@ -49,6 +58,7 @@ func (s *shape) see(t *token.Token) {
 		return
 	case t.Type == token.SequenceStartType || t.Type == token.MappingStartType:
 		s.enter(0)
+		s.last().braces = t.Type == token.MappingStartType
 		return
 	case t.Type == token.SequenceEndType || t.Type == token.MappingEndType:
 		if inBrackets {
@@ -68,6 +78,28 @@ func (s *shape) see(t *token.Token) {
 	if isKey {
 		s.last().keys++
 		s.last().pathBytes = s.open[len(s.open)-2].pathBytes + len(t.Value)
+	}
+}
+
+// lacksValue reports a dash, a colon or a lone key between braces that no value follows.
+func (s *shape) lacksValue(t *token.Token) bool {
+	if t.Type == token.CommentType || t.Type == token.MappingStartType || t.Type == token.MappingEndType {
+		return false
+	}
+	next := t.Next
+	for next != nil && next.Type == token.CommentType {
+		next = next.Next
+	}
+	switch open := s.last(); {
+	case next == nil:
+		return false
+	case open.column == 0:
+		lone := open.braces && (t.PreviousType() == token.MappingStartType || t.PreviousType() == token.CollectEntryType)
+		return (lone || t.Type == token.MappingValueType) && (next.Type == token.CollectEntryType || next.Type == token.MappingEndType)
+	case t.Type == token.MappingValueType && next.Type == token.SequenceEntryType: // a list may stand level with its key
+		return next.Position.Column < open.column
+	default:
+		return (t.Type == token.MappingValueType || t.Type == token.SequenceEntryType) && next.Position.Column <= open.column
 	}
 }
 

@@ -27,6 +27,8 @@ const (
 	MaxKeys = 5000
 	// MaxPath is the most bytes in a key and the keys above it.
 	MaxPath = 1000
+	// MaxEmpty is the most keys and list items without a value.
+	MaxEmpty = 1000
 	// MaxAliased is the most values that aliases may repeat.
 	MaxAliased = 100_000
 )
