@@ -79,7 +79,7 @@ func (f *sendFlags) run(cmd *cobra.Command, args []string) error {
 	} else if answer.Trouble != "" {
 		return exitError{exitInconclusive, errors.New(plain.Line(answer.Trouble))}
 	}
-	fmt.Fprintf(out, "answer   %s (%s)\n", plain.Line(answer.Code), cmp.Or(strings.ReplaceAll(string(answer.Outcome), "_", " "), "not in the target's outcomes"))
+	fmt.Fprintf(out, "answer   %s (%s)\n", plain.Line(answer.Code), cmp.Or(answer.Outcome.Words(), "not in the target's outcomes"))
 	switch answer.Outcome {
 	case history.OutcomePosted:
 		fmt.Fprintf(out, "id       %s\nbalance  %d\n", plain.Line(answer.Reply.Receipt.TransactionID), answer.Reply.Receipt.Balance)

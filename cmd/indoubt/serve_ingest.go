@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/tls"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"os"
@@ -124,6 +125,9 @@ func (f *ingestFlags) resolve(cmd *cobra.Command) (err error) {
 	return err
 }
 
+// maxSettingBytes has room for the tokens of two million items.
+const maxSettingBytes = 256 << 20
+
 func variableOrFile(name string) (string, error) {
 	value, path := os.Getenv(name), os.Getenv(name+"_FILE")
 	if path == "" {
@@ -132,9 +136,16 @@ func variableOrFile(name string) (string, error) {
 	if value != "" {
 		return "", fmt.Errorf("both %s and %[1]s_FILE are set", name)
 	}
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return "", fmt.Errorf("%s_FILE: %w", name, err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	data, err := io.ReadAll(io.LimitReader(file, maxSettingBytes+1))
+	if err != nil {
+		return "", fmt.Errorf("%s_FILE: %w", name, err)
+	} else if len(data) > maxSettingBytes {
+		return "", fmt.Errorf("%s_FILE: %s is larger than %d MiB", name, path, maxSettingBytes>>20)
 	}
 	return strings.TrimRight(strings.TrimPrefix(string(data), "\uFEFF"), " \t\r\n"), nil
 }

@@ -2,6 +2,7 @@ package observer
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -68,7 +69,7 @@ func readEvent(paths target.Events, message []byte) history.Published {
 	malformed := func(cause string) history.Published {
 		return history.Published{Malformed: fmt.Sprintf("%s: %s", cause, plain.Clip(string(message), 200))}
 	}
-	if !gjson.ValidBytes(message) {
+	if !json.Valid(message) { // gjson's own check has no limit on nesting
 		return malformed("it is not JSON")
 	}
 	text := func(path string) string { return gjson.GetBytes(message, path).String() }
