@@ -1,34 +1,69 @@
 package examples_test
 
 import (
+	"flag"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"testing"
+	"time"
 
 	"github.com/indoubt/indoubt/fixtures/defects"
+	"github.com/indoubt/indoubt/fixtures/services/servicetest"
 	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/scenarios"
+	"github.com/indoubt/indoubt/scenarios/explore"
 )
 
 // These search through the binary, which is many times as fast as a test under the race detector.
 
-func TestExploreFindsAndShrinksEveryRelayDefect(t *testing.T) {
+var socketsFlag = flag.String("sockets", "^(library-resends|no-unique-key)$", "the defects that explore must find on real sockets")
+
+// findsAndShrinks requires one short finding, which fails on the defect and passes on the correct system.
+func findsAndShrinks(t *testing.T, defect defects.Defect, flags ...string) {
+	ref, out := defects.Prefix+defect.Name, t.TempDir()
+	search := command(t, append([]string{"explore", "--target", ref, "--first", "--schedules", "3000", "--budget", "6m", "--out", out}, flags...)...)
+	began := time.Now()
+	search.out = out
+	if broken := search.exits(exitViolation).report().broken(); defect.Kind == history.KindIngest && !slices.Contains(broken, string(defect.Check)) {
+		// The correct pipeline polls and a defect does not, so a pass of the former is not proof enough.
+		t.Errorf("it found %v, and the mistake breaks %s", broken, defect.Check)
+	}
+	found, err := scenarios.Load(filepath.Join(out, "findings"))
+	if err != nil || len(found) != 1 || len(found[0].Steps) > 5 {
+		t.Fatalf("it found %+v, %v", found, err)
+	}
+	t.Logf("%s, %d steps, in %.1f s", found[0].Name, len(found[0].Steps), time.Since(began).Seconds())
+	seed := regexp.MustCompile(`again: indoubt run .* --seed (\d+)`).FindStringSubmatch(search.output.String())[1]
+	flags = append(flags, "--seed", seed, "--repeat", strconv.Itoa(explore.Trials), found[0].File)
+	runCommand(t, ref, flags...).exits(exitViolation)
+	runCommand(t, "builtin:"+string(defect.Kind), flags...).exits(exitPass)
+}
+
+func TestExploreFindsEveryRelayDefectInVirtualTime(t *testing.T) {
 	for _, defect := range defects.All() {
-		if defect.Kind != history.KindRelay {
-			continue
+		if defect.Kind == history.KindRelay {
+			t.Run(defect.Name, func(t *testing.T) {
+				t.Parallel()
+				findsAndShrinks(t, defect, "--sim")
+			})
 		}
-		t.Run(defect.Name, func(t *testing.T) {
-			t.Parallel()
-			ref, out := defects.Prefix+defect.Name, t.TempDir()
-			search := command(t, "explore", "--target", ref, "--sim", "--first", "--schedules", "3000", "--budget", "5m", "--out", out).exits(exitViolation)
-			found, err := scenarios.Load(filepath.Join(out, "findings"))
-			if err != nil || len(found) != 1 || len(found[0].Steps) > 5 {
-				t.Fatalf("it found %+v, %v", found, err)
-			}
-			seed := regexp.MustCompile(`again: .* --seed (\d+)`).FindStringSubmatch(search.output.String())[1]
-			runCommand(t, ref, "--sim", "--seed", seed, found[0].File).exits(exitViolation)
-			runCommand(t, "builtin:relay", "--sim", "--seed", seed, found[0].File).exits(exitPass)
-		})
+	}
+}
+
+func TestExploreFindsDefectsOnSockets(t *testing.T) {
+	chosen := regexp.MustCompile(*socketsFlag)
+	for _, defect := range defects.All() {
+		if chosen.MatchString(defect.Name) {
+			t.Run(defect.Name, func(t *testing.T) {
+				t.Parallel()
+				if defect.Kind == history.KindIngest {
+					servicetest.NeedPostgres(t)
+				}
+				findsAndShrinks(t, defect)
+			})
+		}
 	}
 }
 

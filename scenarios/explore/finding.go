@@ -145,18 +145,33 @@ func (s *search) reproduce(ctx context.Context, f *Finding, source *suspect) {
 // requireFirstFired makes a pass of the scenario mean that its fault was met. Later faults stay
 // optional, since they may be aimed at a call that only the broken target makes.
 func requireFirstFired(s scenarios.Scenario, h history.History) scenarios.Scenario {
-	fired, number := history.All[history.Fired](h), 0
-	for i, step := range s.Steps {
-		if step.Fault == nil || len(fired) == 0 {
+	steps := stepsByFault(s, h)
+	for _, fired := range history.All[history.Fired](h) {
+		i, ok := steps[fired.Fault]
+		if !ok {
 			continue
 		}
-		if number++; number == fired[0].Fault && step.Fault.Nth <= 1 {
-			required := *step.Fault
+		if required := *s.Steps[i].Fault; required.Nth <= 1 {
 			required.Optional = false
 			return withStep(s, i, scenarios.Step{Fault: &required})
 		}
+		break
 	}
 	return s
+}
+
+// stepsByFault gives the step of each fault's number in a history. A world may arm faults of its own.
+func stepsByFault(s scenarios.Scenario, h history.History) map[int]int {
+	steps, armed := map[int]int{}, history.All[history.Armed](h)
+	for i, step := range s.Steps {
+		at := slices.IndexFunc(armed, func(a history.Armed) bool {
+			return step.Fault != nil && a.Link == step.Fault.Link && a.At == step.Fault.At && a.Action == step.Fault.Do
+		})
+		if at >= 0 {
+			steps[armed[at].Fault], armed = i, armed[at+1:]
+		}
+	}
+	return steps
 }
 
 // confirm runs a finding that rests on the clock once more, alone, and drops it if it is not there.

@@ -115,10 +115,8 @@ func (m ingestMap) singles() (all []scenarios.Scenario) {
 	all = append(all, pipelineSchedule(opening(), scenarios.Step{IngestStep: scenarios.IngestStep{Workers: 2}}, scenarios.Step{Fault: &slowPages},
 		update(scenarios.Update{Purchases: 20, Webhooks: new(4)}), scenarios.Step{Wait: "read/4"}))
 	for _, f := range m.faults {
-		if f.Do == history.ActionLatency || f.Do == history.ActionStall || f.Do == history.ActionRefuse {
-			for _, then := range meanwhile() {
-				all = append(all, pipelineSchedule(append(steps(opening(), scenarios.Step{Fault: &f}, holdPosts("")), then...)...))
-			}
+		for _, then := range during(f.Do) {
+			all = append(all, pipelineSchedule(append(steps(opening(), scenarios.Step{Fault: &f}, holdPosts("")), then...)...))
 		}
 	}
 	for _, first := range changes() {

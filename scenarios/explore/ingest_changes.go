@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/scenarios"
 )
 
@@ -73,8 +74,23 @@ func meanwhile() [][]scenarios.Step {
 		{update(scenarios.Update{Item: "bob", Purchases: 1}), {Wait: "0.8*read"}},
 		{update(scenarios.Update{Item: "bob", Purchases: 1}), {Wait: "read/4"}, heal()},
 		{{Wait: "read/2"}, restart()},
-		{{Wait: "read/2"}, update(scenarios.Update{Remove: []string{"stay"}})},
+		{{Wait: "read/2"}, withdrawal()},
 	}
+}
+
+// withdrawal removes what holdPosts has added, so that a second try does not write the same again.
+func withdrawal() scenarios.Step { return update(scenarios.Update{Remove: []string{"stay"}}) }
+
+// during is what is worth trying while an action's effect lasts. A dead process meets only the data
+// that has changed by the time of its restart.
+func during(action history.Action) [][]scenarios.Step {
+	switch action {
+	case history.ActionLatency, history.ActionStall, history.ActionRefuse:
+		return meanwhile()
+	case history.ActionKill:
+		return [][]scenarios.Step{{withdrawal()}}
+	}
+	return nil
 }
 
 // ingestKinds names what a step adds to a cause. A plain purchase adds nothing.
