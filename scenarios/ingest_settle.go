@@ -25,7 +25,7 @@ var errBehind = errors.New("the pipeline did not catch up, so the remaining step
 
 func (w *ingestWorld) step(ctx context.Context, step Step) error {
 	switch {
-	case step.Update != nil && !step.Update.Overtake && step.Update == w.scenario.Steps[len(w.scenario.Steps)-1].Update:
+	case step.Update != nil && !step.Update.Overtake && !step.Update.Unhealed && step.Update == w.scenario.Steps[len(w.scenario.Steps)-1].Update:
 		return w.offer(ctx, *step.Update) // finish waits for it
 	case step.Update != nil:
 		return w.update(ctx, *step.Update)
@@ -74,8 +74,9 @@ func (w *ingestWorld) update(ctx context.Context, u Update) error {
 		return w.awaitOvertaking(ctx)
 	}
 	if w.disturbedSince(w.calm) {
-		_, err := w.awaitPoints(ctx)
-		return err
+		if _, err := w.awaitPoints(ctx); err != nil || !u.Unhealed {
+			return err
+		}
 	}
 	return w.catchUp(ctx)
 }

@@ -44,6 +44,8 @@ type Update struct {
 	Background bool `yaml:"background,omitempty"`
 	// Overtake waits until the update is committed while an earlier fault still holds another back.
 	Overtake bool `yaml:"overtake,omitempty"`
+	// Unhealed waits until the ledger has the update although the faults still stand.
+	Unhealed bool `yaml:"unhealed,omitempty"`
 }
 
 // Purchase is a new transaction. Its account is the item's one in its currency.

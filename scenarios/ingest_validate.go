@@ -94,6 +94,8 @@ func (u Update) problem() *problem {
 		return problemf(".purchases", "an update has at most %d purchases", MaxPurchases)
 	case u.Overtake && u.Background:
 		return problemf(".overtake", "overtake waits, so it does not go with background")
+	case u.Unhealed && (u.Background || u.Overtake):
+		return problemf(".unhealed", "unhealed waits for the ledger, so it goes with neither background nor overtake")
 	case u.PageSize < 0:
 		return problemf(".page_size", "a page has at least 1 change")
 	case u.webhooks() < 0 || u.webhooks() > MaxWebhooks:

@@ -76,6 +76,7 @@ func faultsAt(survey history.History) (faults []scenarios.Fault) {
 		}
 		if at.Link == history.LinkProvider {
 			here = append(here, scenarios.Fault{Do: history.ActionCut, Bytes: -5}, scenarios.Fault{Do: history.ActionStatus, Status: http.StatusTooManyRequests},
+				scenarios.Fault{Do: history.ActionStatus, Status: http.StatusInternalServerError},
 				scenarios.Fault{Do: history.ActionStatus, Status: http.StatusBadRequest, Result: "TRANSACTIONS_SYNC_MUTATION_DURING_PAGINATION"})
 		}
 		if at.At == scenarios.AtPage && at.Nth == 1 { // the other links go down just before they are needed
@@ -109,7 +110,10 @@ func (m ingestMap) singles() (all []scenarios.Scenario) {
 		all = append(all, pipelineSchedule(opening(), change("")))
 	}
 	for _, f := range m.faults {
-		all = append(all, pipelineSchedule(opening(), scenarios.Step{Fault: &f}, holdPosts("")))
+		aimed := holdPosts("")
+		// The provider still takes other calls, so a pipeline has to give this one up by itself.
+		aimed.Update.Unhealed = f.Link == history.LinkProvider && f.Do == history.ActionStall
+		all = append(all, pipelineSchedule(opening(), scenarios.Step{Fault: &f}, aimed))
 	}
 	slowPages := scenarios.Fault{Link: history.LinkProvider, At: scenarios.AtPage, Do: history.ActionLatency, For: "read/4", Times: chaos.Always, Optional: true}
 	all = append(all, pipelineSchedule(opening(), scenarios.Step{IngestStep: scenarios.IngestStep{Workers: 2}}, scenarios.Step{Fault: &slowPages},

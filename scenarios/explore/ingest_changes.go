@@ -57,6 +57,7 @@ func changes() []func(suffix string) scenarios.Step {
 		fixed(scenarios.Update{Remove: []string{"lunch"}}),
 		one(named, scenarios.Update{PageSize: 1, RemovalsFirst: true}),
 		one(stay, scenarios.Update{Remove: []string{"hold"}}),
+		one(stay, scenarios.Update{Remove: []string{"hold"}, PageSize: 1, RemovalsFirst: true}),
 		one(scenarios.Purchase{As: "second-lunch", Amount: "10.00", Merchant: "lunch"}, scenarios.Update{}),
 		one(scenarios.Purchase{As: "bicycle", Amount: "320.00"}, scenarios.Update{}),
 		one(scenarios.Purchase{As: "laptop", Amount: "575.67"}, scenarios.Update{}),
