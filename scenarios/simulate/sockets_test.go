@@ -1,6 +1,7 @@
 package simulate_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"regexp"
@@ -39,6 +40,8 @@ func TestSimulationAgreesWithRealSockets(t *testing.T) {
 	if all = slices.DeleteFunc(all, func(p pair) bool { return !chosen.MatchString(p.String()) }); len(all) == 0 {
 		t.Fatal("-pairs matches nothing")
 	}
+	// Relay by relay, or all the storms would come at once and time each other's connects out.
+	slices.SortStableFunc(all, func(a, b pair) int { return cmp.Compare(a.ref, b.ref) })
 	judge := func(player scenarios.Player, p pair, seed uint64) checks.Judgement {
 		return checks.Judge(player.Play(t.Context(), scenarios.Take{Scenario: p.scenario, Seed: seed}))
 	}
