@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 )
@@ -28,15 +29,19 @@ func (p *Page) Empty() bool { return len(p.Upserts)+len(p.Removed)+len(p.Rejecte
 // The last content of a key wins, and a posted transaction removes the hold that it names.
 func (p *Page) Collapse() (upserts []*Transaction, removed []Key) {
 	removed = slices.Clone(p.Removed)
-	upserts = make([]*Transaction, 0, len(p.Upserts))
-	for i := len(p.Upserts) - 1; i >= 0; i-- {
-		t := &p.Upserts[i]
-		upserts = append(upserts, t)
-		if t.Hold != "" && t.Hold != t.ID && !t.Pending {
+	order := make([]int, len(p.Upserts))
+	for i := range p.Upserts {
+		order[i] = i
+		if t := &p.Upserts[i]; t.Hold != "" && t.Hold != t.ID && !t.Pending {
 			removed = append(removed, Key{t.Account, t.Hold})
 		}
 	}
-	slices.SortStableFunc(upserts, func(a, b *Transaction) int { return a.Compare(b.Key) })
+	// The latest of a key comes first. A stable sort would do the same at twice the cost.
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(p.Upserts[a].Compare(p.Upserts[b].Key), b-a) })
+	upserts = make([]*Transaction, len(order))
+	for i, at := range order {
+		upserts[i] = &p.Upserts[at]
+	}
 	slices.SortFunc(removed, Key.Compare)
 	return slices.CompactFunc(upserts, func(a, b *Transaction) bool { return a.Key == b.Key }), slices.Compact(removed)
 }
