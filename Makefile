@@ -49,9 +49,9 @@ dist:
 	@for platform in $(PLATFORMS); do \
 		name=indoubt-$(VERSION)-$${platform%/*}-$${platform#*/}; echo "dist/$$name.tar.gz"; \
 		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} \
-			go build -trimpath -ldflags "-s -w $(LDFLAGS)" -o dist/$$name/indoubt ./cmd/indoubt && \
+			go build -trimpath -ldflags "-s -w $(LDFLAGS)" -o dist/$$name/bin/indoubt ./cmd/indoubt && \
 		cp -R LICENSE README.md CHANGELOG.md docs dist/$$name/ && \
-		git ls-files examples ':!*.go' | tar -cf - -T - | tar -xf - -C dist/$$name && \
+		git ls-files 'examples/*/*' '*/debian-image.sh' ':!examples/testdata' | tar -cf - -T - | tar -xf - -C dist/$$name && \
 		tar -czf dist/$$name.tar.gz -C dist $$name && rm -r dist/$$name || exit 1; \
 	done
 	cd dist && $(SHA256) *.tar.gz > SHA256SUMS

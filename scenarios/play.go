@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,6 +121,9 @@ func (p *play) run(ctx context.Context) {
 		err = errors.Join(w.finish(ctx), ctx.Err(), p.crashed())
 	}
 	p.turn()
+	if p.Network == nil {
+		err = cmp.Or(fullDisk(), err)
+	}
 	p.end(ctx, err)
 
 	for _, worker := range p.workers {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -74,5 +75,8 @@ func (f *incidentFlags) run(cmd *cobra.Command, files []string) error {
 	}
 	written, err := folder.Write(incident.Find(set, f.options), f.most)
 	written.Print(cmd.OutOrStdout())
+	if err != nil {
+		err = fmt.Errorf("the files named above were not all written: %w", err)
+	}
 	return exitFor(written.Verdict(), err)
 }

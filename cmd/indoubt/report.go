@@ -36,6 +36,8 @@ func (f *reportFlags) conclude(cmd *cobra.Command, record reports.Record) error 
 	terminal.Summary(cmd.OutOrStdout(), report)
 	if err == nil {
 		fmt.Fprintln(cmd.OutOrStdout(), "report:", filepath.Join(f.out, "report.html"))
+	} else {
+		err = fmt.Errorf("the report and any findings were not written: %w", err)
 	}
 	return exitFor(report.Verdict, err)
 }

@@ -13,6 +13,7 @@ Exit status: 0 pass, 1 violation, 2 bad command line or file, 3 inconclusive.`,
 		Example: `  indoubt run                        the catalogue, on the built-in hub
   indoubt init hub.yaml              a target file for your own relay
   indoubt run --target hub.yaml      the catalogue, on your relay`,
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

@@ -16,7 +16,11 @@ func versionCommand() *cobra.Command {
 		Example: "  indoubt version",
 		Args:    cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			fmt.Fprintf(cmd.OutOrStdout(), "indoubt %s, %s %s/%s\n", scenarios.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			fmt.Fprintln(cmd.OutOrStdout(), "indoubt", version())
 		},
 	}
+}
+
+func version() string {
+	return fmt.Sprintf("%s, %s %s/%s", scenarios.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -35,7 +35,7 @@ type Options struct {
 
 // Result is what a search leaves behind.
 type Result struct {
-	// Record has the healthy run, a run of each finding, and any schedule that was inconclusive.
+	// Record has the healthy run unless a finding stands for it, a run of each finding, and any schedule that was inconclusive.
 	Record   reports.Record
 	Findings []Finding
 	// FirstFailure is how many schedules had been started up to the first that failed, or zero.
@@ -80,14 +80,23 @@ func Explore(ctx context.Context, on scenarios.Stage, runner scenarios.Runner, o
 		}
 		space := spaceOf(on.Target)
 		healthy := runner.Run(ctx, []scenarios.Take{{Scenario: space.survey(), Seed: options.Seed}})
-		keep(record, healthy...)
-		if len(healthy) == 0 || checks.Judge(healthy[len(healthy)-1]).Verdict == checks.Inconclusive {
+		if len(healthy) == 0 {
+			return nil
+		}
+		survey := healthy[len(healthy)-1]
+		j := checks.Judge(survey)
+		if j.Verdict == checks.Inconclusive {
+			keep(record, healthy...)
 			return nil // the report gives the healthy run's reason
 		}
-		s := newSearch(runner, space.stages(healthy[len(healthy)-1], options.Seed), options, deadline)
-		for again := true; again; again = options.First && len(s.findings) == 0 && s.open(ctx) {
-			s.try(ctx)
-			s.explain(ctx)
+		s := newSearch(runner, space.stages(survey, options.Seed), options, deadline)
+		if j.Verdict == checks.Fail {
+			s.failedHealthy(newSuspect(space.survey(), survey, j, 1))
+		}
+		s.run(ctx)
+		// A finding stands for a healthy run that failed, and unlike it has a file to run again.
+		if j.Verdict != checks.Fail || len(s.findings) == 0 {
+			keep(record, healthy...)
 		}
 		result.Findings, result.FirstFailure = s.findings, s.firstFailure
 		return s.account(record)

@@ -1,6 +1,7 @@
 package explore_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"slices"
@@ -10,8 +11,11 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/indoubt/indoubt/fixtures/builtin"
+	"github.com/indoubt/indoubt/fixtures/builtin/hub"
 	"github.com/indoubt/indoubt/fixtures/defects"
 	"github.com/indoubt/indoubt/fixtures/target"
+	"github.com/indoubt/indoubt/relay"
+	"github.com/indoubt/indoubt/relay/wire"
 	"github.com/indoubt/indoubt/reports"
 	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/history"
@@ -61,6 +65,20 @@ func TestFailuresOfOneCauseAreOneFinding(t *testing.T) {
 	NewWithT(t).Expect(search(t, system, explore.Options{Schedules: 300}).Findings).To(ConsistOf(
 		And(HaveField("Check", checks.DuplicateTransfer), HaveField("Schedules", BeNumerically(">=", 3)), HaveField("Reproduced", explore.Trials)),
 		HaveField("Check", checks.DuplicateCall)))
+}
+
+func TestAHealthyRunThatFailsBecomesAFinding(t *testing.T) {
+	twice := hub.Target("twice", func(p *hub.Parts) {
+		p.Caller = func(core relay.Caller) relay.Caller {
+			return relay.CallerFunc(func(ctx context.Context, req wire.Request) (wire.Reply, error) {
+				_, _ = core.Call(ctx, req)
+				return core.Call(ctx, req)
+			})
+		}
+	})
+	g, result := NewWithT(t), search(t, twice, explore.Options{First: true})
+	g.Expect(result.Findings).To(ConsistOf(And(HaveField("Check", checks.DuplicateTransfer), HaveField("Scenario.Steps", HaveLen(1)))))
+	g.Expect(reports.Build(result.Record).Scenarios).To(ConsistOf(HaveField("Again", HavePrefix("indoubt run "))))
 }
 
 func TestShardsSplitEachStage(t *testing.T) {

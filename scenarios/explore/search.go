@@ -55,6 +55,22 @@ func (s *search) open(ctx context.Context) bool {
 	return ctx.Err() == nil && time.Now().Before(s.deadline) && (s.options.Schedules == 0 || s.started < s.options.Schedules)
 }
 
+// failedHealthy counts a healthy run that broke a check as the first failing schedule.
+func (s *search) failedHealthy(found *suspect) {
+	s.judged, s.failing, s.firstFailure = 1, 1, 1
+	s.suspect(found)
+}
+
+// run searches and shrinks. With Options.First it goes on until a finding stands.
+func (s *search) run(ctx context.Context) {
+	for again := true; again; again = s.options.First && len(s.findings) == 0 && s.open(ctx) {
+		if !s.options.First || len(s.suspects) == 0 {
+			s.try(ctx)
+		}
+		s.explain(ctx)
+	}
+}
+
 // try runs schedules until the budget ends or, with Options.First, until one fails.
 func (s *search) try(ctx context.Context) {
 	// Schedules that wait for their turn to start are let go once there is no more use for them.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -44,9 +45,9 @@ func open(fs vfs.FS, dir string, log *slog.Logger) (*Journal, error) {
 	}
 	// Nearly every claim is for a key that is absent, which a filter tells without a read.
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
-	db, err := pebble.Open(dir, options)
+	db, err := openPebble(dir, options)
 	if err != nil {
-		return nil, fmt.Errorf("journal %s cannot be opened (is another hub using it?): %w", dir, err)
+		return nil, fmt.Errorf("journal %s cannot be opened: %w", dir, err)
 	}
 	j := &Journal{db: db, writes: make(chan *write, maxGroup), closing: make(chan struct{})}
 	if err := j.load(); err != nil {
@@ -56,6 +57,19 @@ func open(fs vfs.FS, dir string, log *slog.Logger) (*Journal, error) {
 	j.stopped = stopped
 	j.writer.Go(func() { stop(j.commitGroups()) })
 	return j, nil
+}
+
+// openPebble returns as an error what Pebble takes for fatal, such as a full disk.
+func openPebble(dir string, options *pebble.Options) (db *pebble.DB, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	if db, err = pebble.Open(dir, options); errors.Is(err, syscall.EAGAIN) {
+		err = fmt.Errorf("another hub is using it: %w", err)
+	}
+	return db, err
 }
 
 func (j *Journal) load() error {
@@ -93,4 +107,4 @@ func (l logger) Errorf(format string, args ...any) {
 }
 
 // Fatalf must not return: Pebble would carry on as if the write had succeeded.
-func (logger) Fatalf(format string, args ...any) { panic("journal: " + fmt.Sprintf(format, args...)) }
+func (logger) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }

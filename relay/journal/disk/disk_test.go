@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -40,6 +41,18 @@ func opened(t *testing.T, fs vfs.FS, dir string) *Journal {
 
 func TestContract(t *testing.T) {
 	journaltest.Run(t, func(t *testing.T) journal.Journal { return opened(t, vfs.NewMem(), "journal") })
+}
+
+func TestAFullDiskIsAnErrorAtOpen(t *testing.T) {
+	full := errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpFileWrite {
+			return syscall.ENOSPC
+		}
+		return nil
+	}))
+	if _, err := open(full, "journal", quiet); err == nil || !strings.Contains(err.Error(), "no space left") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestPowerLossLosesNoClaim(t *testing.T) {
