@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
@@ -34,18 +32,7 @@ func Open(dir string, log *slog.Logger) (*Journal, error) {
 }
 
 func open(fs vfs.FS, dir string, log *slog.Logger) (*Journal, error) {
-	options := &pebble.Options{
-		FS:     fs,
-		Logger: logger{log},
-		// Pinned, because Pebble never goes back to an older format.
-		FormatMajorVersion: pebble.FormatValueSeparation,
-		// Both are ceilings: an idle journal takes a fraction of them.
-		CacheSize:    32 << 20,
-		MemTableSize: 4 << 20,
-	}
-	// Nearly every claim is for a key that is absent, which a filter tells without a read.
-	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
-	db, err := openPebble(dir, options)
+	db, err := openPebble(fs, dir, log)
 	if err != nil {
 		return nil, fmt.Errorf("journal %s cannot be opened: %w", dir, err)
 	}
@@ -57,19 +44,6 @@ func open(fs vfs.FS, dir string, log *slog.Logger) (*Journal, error) {
 	j.stopped = stopped
 	j.writer.Go(func() { stop(j.commitGroups()) })
 	return j, nil
-}
-
-// openPebble returns as an error what Pebble takes for fatal, such as a full disk.
-func openPebble(dir string, options *pebble.Options) (db *pebble.DB, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
-	if db, err = pebble.Open(dir, options); errors.Is(err, syscall.EAGAIN) {
-		err = fmt.Errorf("another hub is using it: %w", err)
-	}
-	return db, err
 }
 
 func (j *Journal) load() error {
@@ -96,15 +70,3 @@ func (j *Journal) Close() error {
 	j.writer.Wait()
 	return j.db.Close()
 }
-
-// logger passes on Pebble's errors and drops its chatter.
-type logger struct{ log *slog.Logger }
-
-func (logger) Infof(string, ...any) {}
-
-func (l logger) Errorf(format string, args ...any) {
-	l.log.Error("journal.failed", "error", fmt.Sprintf(format, args...))
-}
-
-// Fatalf must not return: Pebble would carry on as if the write had succeeded.
-func (logger) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }

@@ -44,14 +44,23 @@ func TestContract(t *testing.T) {
 }
 
 func TestAFullDiskIsAnErrorAtOpen(t *testing.T) {
-	full := errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {
-		if op.Kind == errorfs.OpFileWrite {
-			return syscall.ENOSPC
+	used := vfs.NewMem()
+	j, err := open(used, "journal", quiet)
+	must(t, err)
+	_, _, err = j.Claim(t.Context(), journaltest.Claim("key"))
+	must(t, errors.Join(err, j.Close()))
+	for name, fs := range map[string]vfs.FS{"new": vfs.NewMem(), "used": used} {
+		var roomy atomic.Bool
+		defer roomy.Store(true) // which ends Pebble's retries
+		full := errorfs.Wrap(fs, errorfs.InjectorFunc(func(op errorfs.Op) error {
+			if op.Kind == errorfs.OpFileWrite && !roomy.Load() {
+				return syscall.ENOSPC
+			}
+			return nil
+		}))
+		if _, err := open(full, "journal", quiet); err == nil || !strings.Contains(err.Error(), "no space left") {
+			t.Errorf("a %s journal: got %v", name, err)
 		}
-		return nil
-	}))
-	if _, err := open(full, "journal", quiet); err == nil || !strings.Contains(err.Error(), "no space left") {
-		t.Errorf("got %v", err)
 	}
 }
 
