@@ -155,6 +155,7 @@ func (run *invocation) says(texts ...string) *invocation {
 // report is the part of report.json that users' scripts are promised.
 type report struct {
 	Verdict   string
+	Schedules int
 	Scenarios []struct {
 		Name, Verdict string
 		Seconds       float64

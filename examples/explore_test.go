@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/indoubt/indoubt/fixtures/defects"
+	"github.com/indoubt/indoubt/fixtures/needs"
 	"github.com/indoubt/indoubt/fixtures/services/servicetest"
 	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/scenarios"
@@ -84,4 +85,17 @@ func TestTheCatalogueMissesThreeDefectsThatTakeTwoFaults(t *testing.T) {
 func TestACommandCannotBeSimulated(t *testing.T) {
 	t.Parallel()
 	runCommand(t, hubTargetFile(t), "--sim").exits(exitUsage).says("--sim")
+}
+
+// BenchmarkExplorePython gives the schedules that a search judges in a second, from start to exit.
+func BenchmarkExplorePython(b *testing.B) {
+	needs.Tool(b, "python3")
+	schedules := 0
+	for b.Loop() {
+		out := b.TempDir()
+		search := command(b, "explore", "--target", pythonRelay, "--budget", "20s", "--out", out)
+		search.out = out
+		schedules += search.exits(exitPass).report().Schedules
+	}
+	b.ReportMetric(float64(schedules)/b.Elapsed().Seconds(), "schedules/s")
 }
