@@ -12,6 +12,7 @@ import (
 	"github.com/indoubt/indoubt/fixtures/defects"
 	"github.com/indoubt/indoubt/fixtures/needs"
 	"github.com/indoubt/indoubt/fixtures/services/servicetest"
+	"github.com/indoubt/indoubt/reports/checks"
 	"github.com/indoubt/indoubt/reports/history"
 	"github.com/indoubt/indoubt/scenarios"
 	"github.com/indoubt/indoubt/scenarios/explore"
@@ -27,8 +28,10 @@ func findsAndShrinks(t *testing.T, defect defects.Defect, flags ...string) {
 	search := command(t, append([]string{"explore", "--target", ref, "--first", "--schedules", "3000", "--budget", "6m", "--out", out}, flags...)...)
 	began := time.Now()
 	search.out = out
-	if broken := search.exits(exitViolation).report().broken(); defect.Kind == history.KindIngest && !slices.Contains(broken, string(defect.Check)) {
-		// The correct pipeline polls and a defect does not, so a pass of the former is not proof enough.
+	broken := search.exits(exitViolation).report().broken()
+	// The correct pipeline polls and a defect does not, so a pass of the former is not proof enough.
+	// A pipeline's schedules have no expectations, and there another check has to show the mistake.
+	if defect.Kind == history.KindIngest && defect.Check != checks.Unexpected && !slices.Contains(broken, string(defect.Check)) {
 		t.Errorf("it found %v, and the mistake breaks %s", broken, defect.Check)
 	}
 	found, err := scenarios.Load(filepath.Join(out, "findings"))
